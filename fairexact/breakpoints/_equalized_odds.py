@@ -1,0 +1,195 @@
+"""Equalized odds, from the geometry of the groups' ROC regions.
+
+A rule is fair when every group's (FPR, TPR) lies in one square whose side is the tolerance. With
+the square's corner fixed, each group takes its best point in it. The cost is convex and piecewise
+linear in the corner, and each piece is a plane that the groups' hull edges give in closed form.
+We collect planes until the lowest point above them all lies on the cost itself. The planes that
+meet there then combine into the certificate. See docs/mathematics.md.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from fairexact.breakpoints._chain import Axis, Chain, Position
+from fairexact.model.answer import Answer
+from fairexact.model.cell_map import Block, rule_over
+from fairexact.model.cells import Cells
+from fairexact.model.problem import FALSE_POSITIVE_RATE, TRUE_POSITIVE_RATE, Problem
+
+_RATES = (FALSE_POSITIVE_RATE, TRUE_POSITIVE_RATE)
+_ZERO, _ONE = Fraction(0), Fraction(1)
+# (cost, the corner's FPR, the corner's TPR)
+Vector: TypeAlias = tuple[Fraction, ...]
+# By (group, index into _RATES)
+Prices: TypeAlias = dict[tuple[str, int], Fraction]
+
+
+@dataclass(frozen=True)
+class _Cut:
+    """normal . point >= bound for every fair rule, as these prices on the rates prove."""
+
+    normal: Vector
+    bound: Fraction
+    prices: Prices
+
+    def shortfall(self, point: Vector) -> Fraction:
+        return self.bound - _dot(self.normal, point)
+
+
+def _dot(one: Vector, other: Vector) -> Fraction:
+    return sum((a * b for a, b in zip(one, other, strict=True) if a and b), _ZERO)
+
+
+def _cut(on_cost: int, prices: Prices, corner: Vector, value: Fraction) -> _Cut:
+    """The cut with these prices that takes `value` at `corner`."""
+    normal = tuple(sum((p for (_, i), p in prices.items() if i == side), _ZERO) for side in (0, 1))
+    return _Cut((Fraction(on_cost), *normal), value + _dot(normal, corner), prices)
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A group's best point in the square. No position means the square's top left corner."""
+
+    position: Position | None
+    cost: Fraction
+    prices: dict[int, Fraction]
+
+
+class _Region:
+    """One group's ROC region, opened downwards: no optimum needs the part under the diagonal."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self.name = chain.group.name
+        self.axes = {i: Axis(chain, r) for i, r in enumerate(_RATES) if r.denominator(chain.group)}
+
+    def miss(self, corner: Vector, side: Fraction) -> tuple[Fraction, dict[int, Fraction]]:
+        """How far the square lies outside the region, with the prices that show it."""
+        for index in self.axes:
+            if corner[index] > 1:
+                return corner[index] - 1, {index: -_ONE}
+        right = corner[0] + side
+        if len(self.axes) < 2 or right >= 1:
+            return _ZERO, {}
+        position = self.axes[0].last(right)
+        negatives, positives = self.chain.edge(math.floor(position))
+        slope = Fraction(positives * self.axes[0].total, negatives * self.axes[1].total)
+        return corner[1] - self.axes[1].at(position), {0: slope, 1: -_ONE}
+
+    def place(self, corner: Vector, problem: Problem) -> _Place:
+        side = problem.tolerance
+        earliest, pushing = max((axis.first(corner[i]), i) for i, axis in self.axes.items())
+        latest, holding = min((axis.last(corner[i] + side), i) for i, axis in self.axes.items())
+        if earliest > latest:
+            per_fpr = Fraction(problem.cost(self.axes[0].total, 0))
+            per_tpr = Fraction(problem.cost(0, self.axes[1].total))
+            cost = per_fpr * corner[0] + per_tpr * (corner[1] + side)
+            return _Place(None, cost, {0: -per_fpr, 1: -per_tpr})
+        position: Position = self.chain.bayes_position(problem)
+        prices = {}
+        if position < earliest:
+            position = earliest
+            prices[pushing] = -self.axes[pushing].slope(math.ceil(position) - 1, problem)
+        elif position > latest:
+            position = latest
+            prices[holding] = -self.axes[holding].slope(math.floor(position), problem)
+        return _Place(position, problem.cost(*self.chain.accepted(position)), prices)
+
+    def blocks(self, corner: Vector, problem: Problem) -> tuple[Block[Fraction], ...]:
+        position = self.place(corner, problem).position
+        if position is not None:
+            return self.chain.blocks(position)
+        # Mix the threshold rule and the constant rule that both have this FPR.
+        fpr, tpr = corner[0], corner[1] + problem.tolerance
+        position = self.axes[0].first(fpr)
+        share = (tpr - fpr) / (self.axes[1].at(position) - fpr)
+        constant = (1 - share) * fpr
+        return self.chain.blocks(position, share + constant, constant)
+
+
+class _Vertex:
+    """The least (cost, FPR, TPR), in that order, that satisfies the cuts seen so far."""
+
+    def __init__(self, cuts: list[_Cut]) -> None:
+        self.tight = cuts
+        self.seen = list(cuts)
+        self.point: Vector = tuple(cut.bound for cut in cuts)
+        # Ray i leaves tight cut i at unit speed and stays on the other two.
+        self.rays: list[Vector] = [cut.normal for cut in cuts]
+
+    def add(self, cut: _Cut) -> None:
+        self.seen.append(cut)
+        while broken := next((c for c in reversed(self.seen) if c.shortfall(self.point) > 0), None):
+            self._pivot(broken)
+
+    def _pivot(self, cut: _Cut) -> None:
+        speeds = [_dot(cut.normal, ray) for ray in self.rays]
+        step, leaving = min(
+            (tuple(part / speed for part in ray), index)
+            for index, (ray, speed) in enumerate(zip(self.rays, speeds, strict=True))
+            if speed > 0
+        )
+
+        def moved(vector: Vector, distance: Fraction) -> Vector:
+            return tuple(a + distance * b for a, b in zip(vector, step, strict=True))
+
+        self.point = moved(self.point, cut.shortfall(self.point))
+        self.rays = [moved(ray, -speed) for ray, speed in zip(self.rays, speeds, strict=True)]
+        self.rays[leaving], self.tight[leaving] = step, cut
+
+
+class RocRegions:
+    """The groups' regions. Built once, they answer for any alpha or tolerance."""
+
+    def __init__(self, cells: Cells, chains: list[Chain]) -> None:
+        self.cells = cells
+        self.regions = [_Region(chain) for chain in chains]
+
+    def solve(self, problem: Problem) -> Answer:
+        vertex = _Vertex(self._first_cuts(problem))
+        while cut := self._broken_cut(vertex.point, problem):
+            vertex.add(cut)
+
+        multipliers: dict[tuple[str, str], Fraction] = defaultdict(Fraction)
+        scale = problem.cost_scale * self.cells.total
+        for cut, ray in zip(vertex.tight, vertex.rays, strict=True):
+            for (group, index), price in cut.prices.items():
+                multipliers[group, _RATES[index].name] += price * (ray[0] / scale)
+        corner = vertex.point[1:]
+        return Answer(
+            "optimal",
+            problem.loss(vertex.point[0], self.cells.groups),
+            rule_over(self.cells, {r.name: r.blocks(corner, problem) for r in self.regions}),
+            dict(multipliers),
+        )
+
+    def _first_cuts(self, problem: Problem) -> list[_Cut]:
+        """No rule beats the Bayes rule, and no rate is negative."""
+        chains = [region.chain for region in self.regions]
+        bayes = sum(problem.cost(*c.accepted(c.bayes_position(problem))) for c in chains)
+        cuts = [_Cut((_ONE, _ZERO, _ZERO), Fraction(bayes), {})]
+        for index, normal in enumerate([(_ZERO, _ONE, _ZERO), (_ZERO, _ZERO, _ONE)]):
+            owners = [region.name for region in self.regions if index in region.axes][:1]
+            cuts.append(_Cut(normal, -problem.tolerance, {(name, index): _ONE for name in owners}))
+        return cuts
+
+    def _broken_cut(self, point: Vector, problem: Problem) -> _Cut | None:
+        # A short fraction next to the corner mostly finds the same cut, with cheaper arithmetic.
+        nearby = tuple(Fraction(math.ceil(part * 2**48), 2**48) for part in point[1:])
+        for corner in (nearby, point[1:]):
+            cut = self._cut_at(corner, problem)
+            if cut.shortfall(point) > 0:
+                return cut
+        return None
+
+    def _cut_at(self, corner: Vector, problem: Problem) -> _Cut:
+        misses = ((r.name, *r.miss(corner, problem.tolerance)) for r in self.regions)
+        name, distance, prices = max(misses, key=lambda miss: miss[1])
+        if distance > 0:
+            return _cut(0, {(name, i): price for i, price in prices.items()}, corner, distance)
+        places = {region.name: region.place(corner, problem) for region in self.regions}
+        every = {(name, i): p for name, place in places.items() for i, p in place.prices.items()}
+        return _cut(1, every, corner, sum((place.cost for place in places.values()), _ZERO))

@@ -1,0 +1,138 @@
+"""Every classifier that a user of a representation could build."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import permutations
+
+from fairexact.check.instance import COUNTED, EQUALISED
+
+MOST_POINTS = 22
+# The limit on classifiers times groups' rates, so that many groups cannot take hours.
+MOST_RATES = 2**27
+_TABLE_BITS = 12
+
+
+@dataclass(frozen=True)
+class Downstream:
+    gap: Fraction
+    # The points that a classifier with that gap accepts.
+    witness: list[str]
+    loss: Fraction
+    # 0 when the test on single points stood in for the enumeration.
+    classifiers_checked: int
+
+
+@dataclass(frozen=True)
+class Points:
+    """Each point's change of the loss when accepted, and its share of each group's rates."""
+
+    names: list[str]
+    rejecting_all: Fraction
+    costs: list[Fraction]
+    # By rate, then by group where the rate is defined, then by point.
+    shares: list[list[list[Fraction]]]
+
+
+def points_of(
+    cells: Iterable[tuple[str, int, int, Mapping[str, Fraction]]],
+    names: Sequence[str],
+    fairness: str,
+    alpha: Fraction | None,
+) -> Points:
+    """From each cell's group, negatives, positives and probabilities of the points."""
+    place = {name: index for index, name in enumerate(names)}
+    weights: dict[str, tuple[list[Fraction], list[Fraction]]] = {}
+    totals: dict[str, list[int]] = {}
+    for group, *labels, chances in cells:
+        if group not in weights:
+            weights[group] = [Fraction(0)] * len(names), [Fraction(0)] * len(names)
+            totals[group] = [0, 0]
+        for label, weight in enumerate(labels):
+            totals[group][label] += weight
+            for name, chance in chances.items() if weight else ():
+                weights[group][label][place[name]] += weight * chance
+
+    shares = []
+    for rate in EQUALISED[fairness]:
+        a, b = COUNTED[rate]
+        sizes = {group: a * own[0] + b * own[1] for group, own in totals.items()}
+        shares.append(
+            [
+                [(a * n + b * p) / size for n, p in zip(*weights[group], strict=True)]
+                for group, size in sizes.items()
+                if size
+            ]
+        )
+    everyone = Fraction(sum(map(sum, totals.values())))
+    per_negative = (1 if alpha is None else alpha) / everyone
+    per_positive = (1 if alpha is None else 1 - alpha) / everyone
+    costs = [
+        per_negative * sum(own[0][index] for own in weights.values())
+        - per_positive * sum(own[1][index] for own in weights.values())
+        for index in range(len(names))
+    ]
+    rejecting_all = per_positive * sum(own[1] for own in totals.values())
+    return Points(list(names), rejecting_all, costs, [own for own in shares if own])
+
+
+def check_downstream(points: Points, progress: Callable[[int, int], None] | None = None) -> Downstream:
+    count = len(points.names)
+    if count <= MOST_POINTS and 2**count * sum(map(len, points.shares)) <= MOST_RATES:
+        return enumerate_classifiers(points, progress)
+    return compare_single_points(points)
+
+
+def compare_single_points(points: Points) -> Downstream:
+    """The worst classifier for two groups accepts the points where one has the larger share."""
+    gap, witness = Fraction(0), []
+    for by_group in points.shares:
+        for high, low in permutations(dict.fromkeys(map(tuple, by_group)), 2):
+            leads = list(map(operator.sub, high, low))
+            if (total := sum(lead for lead in leads if lead > 0)) > gap:
+                gap = total
+                witness = [name for name, lead in zip(points.names, leads, strict=True) if lead > 0]
+    loss = points.rejecting_all + sum(cost for cost in points.costs if cost < 0)
+    return Downstream(gap, witness, loss, 0)
+
+
+def enumerate_classifiers(
+    points: Points, progress: Callable[[int, int], None] | None = None
+) -> Downstream:
+    """Compute the gap and the loss of all 2^m classifiers, a batch at a time, in integers."""
+    rate_scale = math.lcm(*(s.denominator for rate in points.shares for own in rate for s in own))
+    cost_scale = math.lcm(*(cost.denominator for cost in points.costs))
+    costs = _SubsetSums(points.costs, cost_scale)
+    rates = [[_SubsetSums(own, rate_scale) for own in rate] for rate in points.shares]
+
+    worst, worst_mask, cheapest, checked = 0, 0, 0, 0
+    for batch in range(len(costs.high)):
+        losses = costs.batch(batch)
+        cheapest = min(cheapest, min(losses))
+        for by_group in (own for own in rates if len(own) > 1):
+            values = [own.batch(batch) for own in by_group]
+            gaps = list(map(operator.sub, map(max, *values), map(min, *values)))
+            if (widest := max(gaps)) > worst:
+                worst, worst_mask = widest, batch << _TABLE_BITS | gaps.index(widest)
+        checked += len(losses)
+        if progress:
+            progress(checked, 2 ** len(points.names))
+    witness = [name for index, name in enumerate(points.names) if worst_mask >> index & 1]
+    loss = points.rejecting_all + Fraction(cheapest, cost_scale)
+    return Downstream(Fraction(worst, rate_scale), witness, loss, checked)
+
+
+class _SubsetSums:
+    """The sums of all subsets, as a table for the low bits of a mask and one for the high bits."""
+
+    def __init__(self, values: list[Fraction], scale: int) -> None:
+        self.low, self.high = [0], [0]
+        for index, value in enumerate(values):
+            table, amount = self.low if index < _TABLE_BITS else self.high, int(value * scale)
+            table += [total + amount for total in table]
+
+    def batch(self, index: int) -> list[int]:
+        offset = self.high[index]
+        return [offset + total for total in self.low]

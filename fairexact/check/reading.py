@@ -1,0 +1,111 @@
+"""Typed access to the values of a JSON document, and the two ways in which a check fails."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias, TypeVar
+
+T = TypeVar("T")
+# Scores are only compared, and Decimal compares exactly with itself and with Fraction.
+Score: TypeAlias = Decimal | Fraction
+
+NUMBER_LENGTH = 2_000_000
+_FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]{1,4})?")
+
+
+class Rejected(Exception):
+    """The document states something false, or lacks a part of its proof."""
+
+
+class TooLarge(Exception):
+    """The document is past a limit, so nothing is known about it."""
+
+
+def require(condition: bool, reason: str) -> None:
+    if not condition:
+        raise Rejected(reason)
+
+
+def typed(value: object, kind: type[T], where: str) -> T:
+    if not isinstance(value, kind) or (kind is int and isinstance(value, bool)):
+        raise Rejected(f"{where} must be of type {kind.__name__}")
+    return value
+
+
+def fields(value: object, where: str, *names: str) -> list[Any]:
+    """The named members of an object that has those and no others."""
+    members = typed(value, dict, where)
+    if members.keys() != set(names):
+        odd = ", ".join(sorted(map(repr, members.keys() ^ set(names))))[:200]
+        raise Rejected(f"{where} has missing or unknown keys: {odd}")
+    return [members[name] for name in names]
+
+
+def texts(value: object, where: str) -> list[str]:
+    items = typed(value, list, where)
+    require(set(map(type, items)) <= {str}, f"{where} must hold strings only")
+    _require_length(max(map(len, items), default=0), where)
+    return items
+
+
+def _require_length(length: int, where: str) -> None:
+    if length > NUMBER_LENGTH:
+        raise TooLarge(f"{where} is past the limit of {NUMBER_LENGTH:,} characters")
+
+
+def _integer(digits: str) -> int:
+    """int() refuses long numbers. Halving them is also far quicker than converting at once."""
+    if len(digits) <= 600:
+        return int(digits)
+    if digits[0] == "-":
+        return -_integer(digits[1:])
+    half = len(digits) // 2
+    return int(_integer(digits[:-half]) * 10**half + _integer(digits[-half:]))
+
+
+def fraction(value: object, where: str) -> Fraction:
+    text = typed(value, str, where)
+    _require_length(len(text), where)
+    match = _FRACTION.fullmatch(text)
+    if match is None:
+        raise Rejected(f"{where} must be a fraction such as '3/8', not {text[:40]!r}")
+    return Fraction(_integer(match[1]), _integer(match[2] or "1"))
+
+
+def optional_fraction(value: object, where: str) -> Fraction | None:
+    return None if value is None else fraction(value, where)
+
+
+def share(value: object, where: str) -> Fraction:
+    number = fraction(value, where)
+    require(0 <= number <= 1, f"{where} must lie between 0 and 1")
+    return number
+
+
+def score(value: object, where: str) -> Score:
+    text = typed(value, str, where)
+    _require_length(len(text), where)
+    return Decimal(text) if _DECIMAL.fullmatch(text) else fraction(text, where)
+
+
+def weights(value: object, where: str) -> list[int]:
+    items = texts(value, where)
+    joined = "".join(items)
+    require(all(items) and joined.isascii() and joined.isdigit(), f"{where} must be whole numbers")
+    return list(map(int if max(map(len, items)) <= 600 else _integer, items))
+
+
+def shown(value: Fraction | None) -> str:
+    """A number for a message."""
+    if value is None:
+        return "null"
+    if max(abs(value.numerator), value.denominator) < 10**80:
+        return str(value)
+    return f"about {((value.numerator * 10**40) // value.denominator) / Decimal(10**40)}"[:60]
+
+
+def require_equal(stated: object, actual: Fraction | None, where: str) -> None:
+    number = optional_fraction(stated, where)
+    if number != actual:
+        raise Rejected(f"{where} is stated as {shown(number)}, but it is {shown(actual)}")

@@ -1,0 +1,1 @@
+"""Solutions and representations as saved files."""

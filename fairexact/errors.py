@@ -1,0 +1,60 @@
+"""Everything fairexact raises on purpose."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class FairexactError(Exception):
+    """Base of all our errors."""
+
+
+class InputError(FairexactError, ValueError):
+    """Bad input, or a combination of options that is not offered."""
+
+
+class UndefinedRateError(InputError):
+    """A needed rate has a zero denominator in some group."""
+
+
+class LimitError(InputError):
+    """The input is past a stated limit."""
+
+
+class SolverError(FairexactError):
+    """CBC could not run."""
+
+
+class CertificateError(FairexactError):
+    """A saved solution states something false."""
+
+
+class DisagreementError(FairexactError):
+    """Two independent methods disagree, which is a bug in fairexact."""
+
+
+class MissingExtraError(FairexactError, ImportError):
+    """An optional dependency is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Wrap the imports of an optional dependency."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{purpose} needs the '{extra}' extra. "
+            f'In the fairexact checkout, run: python -m pip install ".[{extra}]"'
+        ) from error
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: quoted, escaped and short."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(values: Iterable[object], most: int = 20) -> str:
+    shown = list(values)
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(map(quoted, shown[:most])) + rest

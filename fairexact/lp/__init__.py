@@ -1,0 +1,1 @@
+"""The linear program, written from the definitions and independent of the breakpoints."""

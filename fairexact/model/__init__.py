@@ -1,0 +1,1 @@
+"""Frozen data and the definitions that every solver works from."""

@@ -1,0 +1,140 @@
+"""A distribution's cells, stored by group in columns of integer weights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairexact.errors import InputError
+from fairexact.model import limits
+from fairexact.model.numbers import common_denominator, exact, order_key, scaled, score_text
+
+Kind: TypeAlias = Literal["feature", "score"]
+Weighting: TypeAlias = Literal["rows", "counts", "weights", "masses"]
+X: TypeAlias = str | Fraction
+Tally: TypeAlias = dict[tuple[X, str, int], Fraction | int]
+
+
+def x_text(x: X) -> str:
+    return x if isinstance(x, str) else score_text(x)
+
+
+def integer_array(values: Sequence[int], total: int) -> NDArray[Any]:
+    """int64 where no sum up to `total` can overflow, else Python's own integers."""
+    return np.array(values, dtype=np.int64 if total.bit_length() < 63 else object)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """One group's cells of positive mass: features in name order, scores falling."""
+
+    name: str
+    values: NDArray[Any]
+    negatives: NDArray[Any]
+    positives: NDArray[Any]
+
+    def __post_init__(self) -> None:
+        for column in (self.values, self.negatives, self.positives):
+            column.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def total_negatives(self) -> int:
+        return int(self.negatives.sum())
+
+    @cached_property
+    def total_positives(self) -> int:
+        return int(self.positives.sum())
+
+    @property
+    def total(self) -> int:
+        return self.total_negatives + self.total_positives
+
+    def weights(self) -> Iterator[tuple[int, int]]:
+        """Each cell's negatives and positives, as integers that cannot overflow."""
+        return zip(self.negatives.tolist(), self.positives.tolist(), strict=True)
+
+    def xs(self) -> list[Any]:
+        """Each cell's name, or its score as a fraction."""
+        return list(self.values) if self.values.dtype == object else list(map(exact, self.values))
+
+
+@dataclass(frozen=True)
+class Source:
+    """A record of how a distribution was read, for reports."""
+
+    name: str | None = None
+    flags: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The groups in name order, and what is known about their weights."""
+
+    kind: Kind
+    groups: tuple[Group, ...]
+    weighting: Weighting
+    # Listed feature cells of zero mass, as (feature, group).
+    empty: tuple[tuple[str, str], ...] = ()
+    # The decimal places that scores were rounded to.
+    digits: int | None = None
+    pooled: bool = False
+    source: Source = field(default_factory=Source)
+
+    def __post_init__(self) -> None:
+        if not self.groups:
+            raise InputError("there is nobody in the data: it has no rows, or all weights are 0")
+        limits.require_size(len(self.groups), len(self), self.total)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.groups))
+
+    @cached_property
+    def total(self) -> int:
+        return sum(group.total for group in self.groups)
+
+    @property
+    def people(self) -> int | None:
+        return self.total if self.weighting in ("rows", "counts") else None
+
+
+def cells_of(tally: Mapping[tuple[X, str, int], Fraction | int], kind: Kind, weighting: Weighting, digits: int | None = None) -> Cells:
+    """Cells from non-negative weights by (x, group, label), in an order that is canonical."""
+    denominator = common_denominator(tally.values())
+    limits.require_size(1, len(tally) // 2, denominator)
+    by_group: dict[str, dict[Any, list[int]]] = {}
+    total = 0
+    for (x, group, label), weight in tally.items():
+        amount = scaled(weight, denominator)
+        by_group.setdefault(group, {}).setdefault(x, [0, 0])[label] = amount
+        total += amount
+    limits.require_at_most(len(by_group), limits.GROUPS, "groups")
+
+    groups: list[Group] = []
+    empty: list[tuple[str, str]] = []
+    for name, table in sorted(by_group.items()):
+        if kind == "feature":
+            rows = sorted(table.items())
+            empty += [(x, name) for x, weights in rows if not any(weights)]
+        else:
+            rows = sorted(table.items(), key=lambda row: order_key(row[0]), reverse=True)
+        if rows := [row for row in rows if any(row[1])]:
+            groups.append(
+                Group(
+                    name,
+                    np.array([x for x, _ in rows], dtype=object),
+                    integer_array([weights[0] for _, weights in rows], total),
+                    integer_array([weights[1] for _, weights in rows], total),
+                )
+            )
+    if weighting == "counts" and denominator > 1:
+        weighting = "weights"
+    return Cells(kind, tuple(groups), weighting, tuple(empty), digits)

@@ -1,0 +1,60 @@
+"""Which labels mean 1 and which mean 0."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from fairexact.errors import InputError, listed, quoted
+
+_LABELS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
+_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,30}([.,][0-9]{0,30})?([eE][+-]?[0-9]{1,2})?")
+_MOST_LISTED = 1000
+
+
+def label_spelling(value: object) -> str:
+    """One spelling for `Yes` and `yes`, and for `2` and `2.0`."""
+    text = str(value).strip().casefold()
+    if _PLAIN_NUMBER.fullmatch(text):
+        return f"{Decimal(text.replace(',', '.')).normalize() + 0:f}"
+    return text
+
+
+def standard_label(value: object) -> int | None:
+    """0 or 1 for 0/1, false/true and no/yes; None for any other label."""
+    return _LABELS.get(label_spelling(value))
+
+
+def label_of(value: object) -> int:
+    if type(value) is int and 0 <= value <= 1:
+        return value
+    label = standard_label(value)
+    if label is None:
+        raise InputError(f"a label must be 0/1, false/true or no/yes, not {quoted(value)}")
+    return label
+
+
+class Labels:
+    """Reads a column of labels, and remembers what it met so that a mistake can be named."""
+
+    def __init__(self, positive: Sequence[object], option: str) -> None:
+        self.positive = {label_spelling(value): value for value in positive}
+        self.option = option
+        self.found: dict[str, int | None] = {}
+
+    def read(self, value: object) -> int:
+        label = int(label_spelling(value) in self.positive) if self.positive else standard_label(value)
+        if label == 1 or len(self.found) < _MOST_LISTED:
+            self.found[str(value).strip()] = label
+        return label or 0
+
+    def taken_as(self, label: int) -> list[str]:
+        return sorted(text for text, meaning in self.found.items() if meaning == label)
+
+    def require_understood(self) -> None:
+        found = f"the labels are {listed(sorted(self.found))}"
+        if None in self.found.values():
+            raise InputError(f"{found}; say which is the positive one with {self.option}")
+        met = set(map(label_spelling, self.found))
+        for spelling, value in self.positive.items():
+            if spelling not in met and self.found:
+                raise InputError(f"no row has the label {quoted(value)} given in {self.option}; {found}")

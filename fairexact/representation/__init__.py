@@ -1,0 +1,1 @@
+"""Fair representations: section 4 of Agarwal and Deshpande, and equalized odds."""
