@@ -43,6 +43,22 @@ def solve_deterministic(cells: Cells, problem: Problem) -> Answer:
     return Answer("optimal", loss, rule_over(cells, blocks))
 
 
+def fair_losses(cells: Cells, problem: Problem, limit: int) -> dict[Fraction, Fraction]:
+    """The least loss of a 0/1 rule at each common rate that all groups can reach."""
+    bound = [group for group in cells.groups if problem.constrained_rates(group)]
+    _require_size(bound, cells.kind, problem, limit)
+    free = sum(_unconstrained(g, cells.kind, problem)[0] for g in cells.groups if g not in bound)
+    costs = [
+        {
+            Fraction(weight, problem.rates[0].denominator(group)): cost
+            for weight, (cost, _) in _reachable(group, cells.kind, problem, problem.rates).items()
+        }
+        for group in bound
+    ]
+    shared = set.intersection(*map(set, costs)) if costs else set()
+    return {r: problem.loss(free + sum(own[r] for own in costs), cells.groups) for r in shared}
+
+
 def _require_size(groups: list[Group], kind: Kind, problem: Problem, limit: int) -> None:
     """Count the steps first, so that a refusal is immediate."""
     steps = 0
@@ -135,7 +151,9 @@ class _Search:
         while True:
             for options in parts:
                 if picked := self._sweep(options):
-                    heapq.heappush(frontier, (sum(o[2] for o in picked), next(order), picked, options))
+                    heapq.heappush(
+                        frontier, (sum(o[2] for o in picked), next(order), picked, options)
+                    )
             if not frontier:
                 return None
             *_, picked, options = heapq.heappop(frontier)

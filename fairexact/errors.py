@@ -32,6 +32,10 @@ class DisagreementError(FairexactError):
     """Two independent methods disagree, which is a bug in fairexact."""
 
 
+class ConjectureError(FairexactError):
+    """A conjecture raised an exception. The message shows the instance."""
+
+
 class MissingExtraError(FairexactError, ImportError):
     """An optional dependency is not installed."""
 

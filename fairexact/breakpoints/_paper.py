@@ -38,7 +38,9 @@ def sorted_cells(dist: Distribution) -> dict[str, list[SortedCell]]:
     """Each group's cells in strictly falling order of score."""
     return {
         chain.group.name: [
-            SortedCell(_xs(chain, i), Fraction(sum(chain.edge(i)), dist._cells.total), chain.score(i))
+            SortedCell(
+                _xs(chain, i), Fraction(sum(chain.edge(i)), dist._cells.total), chain.score(i)
+            )
             for i in range(len(chain))
         ]
         for chain in chains_of(dist._cells)
@@ -56,7 +58,9 @@ def slices(dist: Distribution, fairness: str = "demographic_parity") -> list[Sli
     for cut in cuts_of(_line(dist, make_problem(fairness))):
         negatives, positives = cut.weights()
         shares = {
-            (x, chain.group.name): share for chain, edge, share in cut.parts for x in _xs(chain, edge)
+            (x, chain.group.name): share
+            for chain, edge, share in cut.parts
+            for x in _xs(chain, edge)
         }
         mass = negatives + positives
         found.append(Slice(cut.low, cut.high, mass / dist._cells.total, positives / mass, shares))

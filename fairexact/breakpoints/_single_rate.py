@@ -79,7 +79,7 @@ class RateLine:
                 slope += pushed
             else:
                 top = axis.last(start + problem.tolerance)
-                slope += min(axis.slope(math.floor(top), problem), 0)
+                slope += min(axis.slope(math.floor(top), problem), Fraction(0))
         return slope
 
     def multipliers(

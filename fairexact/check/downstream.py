@@ -78,7 +78,9 @@ def points_of(
     return Points(list(names), rejecting_all, costs, [own for own in shares if own])
 
 
-def check_downstream(points: Points, progress: Callable[[int, int], None] | None = None) -> Downstream:
+def check_downstream(
+    points: Points, progress: Callable[[int, int], None] | None = None
+) -> Downstream:
     count = len(points.names)
     if count <= MOST_POINTS and 2**count * sum(map(len, points.shares)) <= MOST_RATES:
         return enumerate_classifiers(points, progress)
@@ -92,7 +94,7 @@ def compare_single_points(points: Points) -> Downstream:
         for high, low in permutations(dict.fromkeys(map(tuple, by_group)), 2):
             leads = list(map(operator.sub, high, low))
             if (total := sum(lead for lead in leads if lead > 0)) > gap:
-                gap = total
+                gap = Fraction(total)
                 witness = [name for name, lead in zip(points.names, leads, strict=True) if lead > 0]
     loss = points.rejecting_all + sum(cost for cost in points.costs if cost < 0)
     return Downstream(gap, witness, loss, 0)

@@ -37,7 +37,9 @@ class Group:
 
     def combined(self, on_negatives: int, on_positives: int) -> list[int]:
         pairs = zip(self.negatives, self.positives, strict=True)
-        return [on_negatives * negatives + on_positives * positives for negatives, positives in pairs]
+        return [
+            on_negatives * negatives + on_positives * positives for negatives, positives in pairs
+        ]
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,9 @@ def read_instance(problem: object, cells: object) -> Instance:
     )
 
     parity = fairness == "predictive_parity"
-    require(not (instance.table.pooled and (parity or deterministic or blind)), "cells must be unpooled")
+    require(
+        not (instance.table.pooled and (parity or deterministic or blind)), "cells must be unpooled"
+    )
     require(not (blind and deterministic), "a blind rule cannot also be deterministic")
     if parity:
         relaxed = instance.tolerance or rate is not None or deterministic or blind

@@ -31,7 +31,9 @@ def read_multipliers(instance: Instance, value: object) -> Multipliers:
         known = name in groups and rate in instance.rates and key not in multipliers
         require(known, f"the multiplier for {key} is repeated or belongs to no constraint")
         multipliers[key] = fraction(amount, "a multiplier")
-        require(not multipliers[key] or groups[name].size(rate) > 0, f"{key} is skipped, yet priced")
+        require(
+            not multipliers[key] or groups[name].size(rate) > 0, f"{key} is skipped, yet priced"
+        )
     for rate in instance.rates if instance.rate is None else ():
         total = sum(amount for (_, own), amount in multipliers.items() if own == rate)
         require(total == 0, f"the multipliers for {rate} do not sum to 0")
@@ -43,10 +45,16 @@ def priced_cells(instance: Instance, multipliers: Multipliers) -> list[Priced]:
     table = instance.table
     prices = []
     for group in table.groups:
-        price = [instance.false_positive_cost / table.total, -instance.false_negative_cost / table.total]
+        price = [
+            instance.false_positive_cost / table.total,
+            -instance.false_negative_cost / table.total,
+        ]
         for rate in instance.rates:
             if amount := multipliers.get((group.name, rate)):
-                price = [p + amount * n / group.size(rate) for p, n in zip(price, COUNTED[rate], strict=True)]
+                price = [
+                    p + amount * n / group.size(rate)
+                    for p, n in zip(price, COUNTED[rate], strict=True)
+                ]
         prices.append(price)
 
     def in_units(group: Group, price: list[Fraction], scale: int) -> list[int]:
@@ -95,7 +103,9 @@ def optimal_rates(instance: Instance, priced: list[Priced]) -> list[Fraction]:
         counted = own.groups[0].combined(*COUNTED[rate])
         if instance.table.by_score:
             least = least_sum(own.amounts, by_score=True)
-            totals = zip(accumulate(own.amounts, initial=0), accumulate(counted, initial=0), strict=True)
+            totals = zip(
+                accumulate(own.amounts, initial=0), accumulate(counted, initial=0), strict=True
+            )
             reached = [weight for amount, weight in totals if amount == least]
         else:
             pairs = [(a, weight) for a, weight in zip(own.amounts, counted, strict=True) if a <= 0]

@@ -11,7 +11,9 @@ from fairexact.check.rules import Accepted
 
 
 def _cost_threshold(instance: Instance) -> Fraction:
-    return instance.false_positive_cost / (instance.false_positive_cost + instance.false_negative_cost)
+    return instance.false_positive_cost / (
+        instance.false_positive_cost + instance.false_negative_cost
+    )
 
 
 def _open_precisions(group: Group, by_score: bool) -> tuple[Fraction, Fraction]:
@@ -80,7 +82,9 @@ def check_pieces(
         low, high = (share(value, "an end of a piece") for value in stated)
         joins = low == (start if covered is None else covered) and low <= high
         require(joins, "the pieces do not cover the shared precisions in order")
-        require(len(typed(slopes, list, "slopes")) == len(groups), "a piece needs one slope a group")
+        require(
+            len(typed(slopes, list, "slopes")) == len(groups), "a piece needs one slope a group"
+        )
         most = dict.fromkeys((low, high), Fraction(0))
         for index, text in enumerate(slopes):
             slope = optional_fraction(text, "a slope")

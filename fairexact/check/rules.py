@@ -31,7 +31,9 @@ class Accepted:
             return self.positives / mass if mass else None
         on_negatives, on_positives = COUNTED[name]
         size = self.group.size(name)
-        return (on_negatives * self.negatives + on_positives * self.positives) / size if size else None
+        return (
+            (on_negatives * self.negatives + on_positives * self.positives) / size if size else None
+        )
 
 
 def check_fair_rule(instance: Instance, rule: object, loss: object) -> list[Accepted]:
@@ -106,7 +108,9 @@ def _features(
     require(len(place) == sum(map(len, blocks)), f"{where} repeats a feature")
     seen = set().union(*(group.xs for group in groups))
     require(seen <= place.keys(), f"{where} leaves out a cell")
-    require(not any(chances[place[x]] for x in place.keys() - seen), f"{where} accepts an empty cell")
+    require(
+        not any(chances[place[x]] for x in place.keys() - seen), f"{where} accepts an empty cell"
+    )
     return [list(map(place.__getitem__, group.xs)) for group in groups]
 
 

@@ -71,7 +71,9 @@ def _points(
     """Each reachable set of rates once, with its least cost above `least`, if that is affordable."""
     base = sum(group.totals) + 1
     columns = [group.combined(*COUNTED[rate]) for rate in instance.rates]
-    keys = columns[0] if len(columns) == 1 else [a * base + b for a, b in zip(*columns, strict=True)]
+    keys = (
+        columns[0] if len(columns) == 1 else [a * base + b for a, b in zip(*columns, strict=True)]
+    )
     cheapest = {0: 0}
 
     def keep(additions: Iterable[tuple[int, int]]) -> None:

@@ -31,7 +31,10 @@ _KEYS = (
 def check_solution(document: dict[str, Any], data: object = None) -> None:
     """Raise `Rejected` unless the document is true, and about `data` if that is given."""
     fields(document, "the solution", *_KEYS)
-    known = document["format"] == "fairexact-solution" and typed(document["version"], int, "version") == 1
+    known = (
+        document["format"] == "fairexact-solution"
+        and typed(document["version"], int, "version") == 1
+    )
     require(known, "the format or version is unknown")
     instance = read_instance(document["problem"], document["cells"])
     unrestricted = replace(instance, deterministic=False, blind=False)
@@ -56,7 +59,13 @@ def check_solution(document: dict[str, Any], data: object = None) -> None:
     _check_rates(instance, document, accepted)
     _check_record(document)
     if data is not None:
-        check_against_data(instance.table, read_table(data), document["population_bound"] is not None)
+        check_data(document, data)
+
+
+def check_data(document: dict[str, Any], data: object) -> None:
+    """Raise `Rejected` unless a true document is about these cells."""
+    same_size = document["population_bound"] is not None
+    check_against_data(read_table(document["cells"]), read_table(data), same_size)
 
 
 def _require_null(document: dict[str, Any], *keys: str) -> None:
@@ -90,14 +99,19 @@ def _check_multipliers(instance: Instance, document: dict[str, Any]) -> None:
         return
     common = len(instance.rates) == 1 and not instance.tolerance and instance.rate is None
     require(common, "optimal_rates does not apply to this problem")
-    rates = [share(rate, "an optimal rate") for rate in typed(document["optimal_rates"], list, "optimal_rates")]
+    rates = [
+        share(rate, "an optimal rate")
+        for rate in typed(document["optimal_rates"], list, "optimal_rates")
+    ]
     require(len(rates) == 2, "optimal_rates must be a pair")
     if not instance.blind:
         require(rates == optimal_rates(instance, priced), "optimal_rates is not the true interval")
         return
     # At each end the loss is optimal, and a bound that is tight there rises beyond it.
     for rate, end, sign in zip(rates, ends, (1, -1), strict=True):
-        there, multipliers = _check_optimum(replace(instance, rate=rate), end, "an end of the rates")
+        there, multipliers = _check_optimum(
+            replace(instance, rate=rate), end, "an end of the rates"
+        )
         proved = there == loss and sign * sum(multipliers.values()) > 0
         require(proved, "optimal_rates is not proved to be the true interval")
 
@@ -120,7 +134,9 @@ def _check_parity(instance: Instance, document: dict[str, Any], accepted: list[A
     require(document["status"] == status, f"the status is wrong: it is {status}")
     infimum = instance.rejecting_all if status == "not_attained" else None
     require_equal(document["infimum"], infimum, "infimum")
-    require(document["condition_star"] is parity.condition_star(instance), "condition_star is wrong")
+    require(
+        document["condition_star"] is parity.condition_star(instance), "condition_star is wrong"
+    )
     if status != "optimal":
         require(pieces == [], "only an optimum has pieces")
         _require_null(document, "dpp", "threshold_rule")
@@ -159,7 +175,9 @@ def _dkw_bound(instance: Instance, gap: Fraction | None) -> Fraction | None:
         return None
     with localcontext(prec=50):
         logarithm = Decimal(40 * len(sizes) * len(table.groups)).ln()
-        worst = max((logarithm / (2 * a)).sqrt() + (logarithm / (2 * b)).sqrt() for a, b, *_ in sizes)
+        worst = max(
+            (logarithm / (2 * a)).sqrt() + (logarithm / (2 * b)).sqrt() for a, b, *_ in sizes
+        )
     return Fraction(min(10_000, math.ceil(10_000 * (gap + Fraction(worst)))), 10_000)
 
 
@@ -169,7 +187,9 @@ def _check_record(document: dict[str, Any]) -> None:
         name, ran, detail = fields(entry, "a check", "name", "ran", "detail")
         texts([name, detail], "a check")
         typed(ran, bool, "a check's 'ran'")
-    name, flags, notes, warnings = fields(document["source"], "source", "name", "flags", "notes", "warnings")
+    name, flags, notes, warnings = fields(
+        document["source"], "source", "name", "flags", "notes", "warnings"
+    )
     texts([] if name is None else [name], "source.name")
     typed(flags, dict, "source.flags")
     texts(notes, "source.notes")

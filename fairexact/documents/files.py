@@ -94,13 +94,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def format_of(document: object, name: str, *formats: str) -> str:
-    """Which of `formats` a document has, in a version that this release reads."""
-    if not isinstance(document, dict) or document.get("format") not in formats:
-        raise InputError(f"{name} is not a {' or '.join(formats)} file")
+def require_format(document: object, name: str, expected: str) -> None:
+    if not isinstance(document, dict) or document.get("format") != expected:
+        raise InputError(f"{name} is not a {expected} file")
     if document.get("version") != 1:
         raise InputError(
             f"{name} has format version {quoted(document.get('version'))}; this release reads "
             "version 1. Upgrade fairexact"
         )
-    return str(document["format"])

@@ -35,6 +35,11 @@ def problem_record(problem: Problem) -> dict[str, Any]:
     }
 
 
+def read_problem(record: dict[str, Any]) -> Problem:
+    numbers = {name: optional_number(record[name]) for name in ("alpha", "tolerance", "rate")}
+    return Problem(**{**record, **numbers})
+
+
 def source_record(source: Source) -> dict[str, Any]:
     return {
         "name": source.name,
@@ -75,4 +80,6 @@ def read_map(
         floor = record["at_least"]
         return Block(read(record[key]), floor=None if floor is None else score(floor))
 
-    return CellMap(kind, {own["group"]: tuple(map(block, own["blocks"])) for own in records}, digits)
+    return CellMap(
+        kind, {own["group"]: tuple(map(block, own["blocks"])) for own in records}, digits
+    )

@@ -92,7 +92,9 @@ def representation_rows(representation: Representation) -> Iterator[tuple[str, .
         rows = (
             (x_text(x), group.name, cell_map.blocks[group.name][index].value)
             for group in cells.groups
-            for x, index in zip(group.xs(), cell_map.indices_of(group.values, group.name), strict=True)
+            for x, index in zip(
+                group.xs(), cell_map.indices_of(group.values, group.name), strict=True
+            )
         )
     yield _COLUMNS
     for x, group, chances in rows:

@@ -114,8 +114,7 @@ def cells_record(cells: Cells) -> dict[str, Any]:
 
 def read_solution(document: dict[str, Any]) -> Solution:
     """From a document that the checker has accepted."""
-    cells, stated = _read_cells(document), document["problem"]
-    numbers = {name: optional_number(stated[name]) for name in ("alpha", "tolerance", "rate")}
+    cells = _read_cells(document)
     certificate, rates = document["certificate"], document["optimal_rates"]
 
     def rule(record: Any) -> Rule | None:
@@ -144,7 +143,7 @@ def read_solution(document: dict[str, Any]) -> Solution:
         document["threshold_rule"],
     )
     return Solution(
-        Problem(**{**stated, **numbers}),
+        parts.read_problem(document["problem"]),
         number(document["unconstrained_loss"]),
         tuple(Check(**check) for check in document["checks"]),
         cells,
@@ -163,7 +162,10 @@ def _read_cells(document: dict[str, Any]) -> Cells:
     groups = tuple(
         Group(
             group["name"],
-            np.array(group["x"] if record["kind"] == "feature" else list(map(parts.score, group["x"])), dtype=object),
+            np.array(
+                group["x"] if record["kind"] == "feature" else list(map(parts.score, group["x"])),
+                dtype=object,
+            ),
             *(integer_array(side, total) for side in own),
         )
         for group, own in zip(record["groups"], sides, strict=True)

@@ -42,11 +42,11 @@ def cbc_start(program: Program) -> Start:
     values, reduced = _run(model)
     claims, at_upper = [], set()
     for index, (variable, (low, high)) in enumerate(zip(variables, program.bounds, strict=True)):
-        value = values.get(variable.name, 0.0)
-        room = min(value - float(low), float(high) - value)
+        guess = values.get(variable.name, 0.0)
+        room = min(guess - float(low), float(high) - guess)
         if low != high:
             claims.append((room < 1e-9, abs(reduced.get(variable.name, 0.0)), index))
-        if 2 * value > low + high:
+        if 2 * guess > low + high:
             at_upper.add(index)
     return Start([index for *_, index in sorted(claims)], at_upper)
 
@@ -65,7 +65,9 @@ def _run(model: Any) -> tuple[dict[str, float], dict[str, float]]:
         with tempfile.TemporaryDirectory(prefix="fairexact-") as folder:
             variables, *names = model.writeMPS(str(Path(folder, "lp.mps")), rename=1)
             quiet = subprocess.DEVNULL
-            with subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet) as cbc:
+            with subprocess.Popen(
+                command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet
+            ) as cbc:
                 try:
                     cbc.wait(2 * SECONDS)
                 finally:

@@ -37,7 +37,9 @@ class RuleVariables:
         shares = [(None, cells.groups)] if blind else [(g.name, [g]) for g in cells.groups]
         self.scopes = [self._add(program, key, groups, terms) for key, groups in shares]
 
-    def _add(self, program: Program, key: str | None, groups: Sequence[Group], terms: Terms) -> _Scope:
+    def _add(
+        self, program: Program, key: str | None, groups: Sequence[Group], terms: Terms
+    ) -> _Scope:
         by_x: dict[Any, list[tuple[int, Column]]] = {}
         for group in groups:
             for x, weights in zip(group.xs(), group.weights(), strict=True):
@@ -62,9 +64,13 @@ class RuleVariables:
         return _Scope(key, xs, first)
 
     def rule(self, values: Sequence[Fraction | int]) -> Rule:
-        return rule_over(self.cells, {scope.key: self._blocks(scope, values) for scope in self.scopes})
+        return rule_over(
+            self.cells, {scope.key: self._blocks(scope, values) for scope in self.scopes}
+        )
 
-    def _blocks(self, scope: _Scope, values: Sequence[Fraction | int]) -> tuple[Block[Fraction], ...]:
+    def _blocks(
+        self, scope: _Scope, values: Sequence[Fraction | int]
+    ) -> tuple[Block[Fraction], ...]:
         if self.cells.kind == "feature":
             own = values[scope.first : scope.first + len(scope.xs)]
             return feature_blocks(zip(scope.xs, map(Fraction, own), strict=True))

@@ -19,7 +19,9 @@ MOST_GROUPS = 200
 def _require_size(cells: Cells, blind: bool) -> None:
     require_at_most(len(cells.groups), MOST_GROUPS, "groups for the LP")
     if blind and cells.kind == "score":
-        require_at_most(len(cells) * len(cells.groups), 4 * MOST_CELLS, "cells times groups for the LP")
+        require_at_most(
+            len(cells) * len(cells.groups), 4 * MOST_CELLS, "cells times groups for the LP"
+        )
     require_at_most(len(cells), MOST_CELLS, "cells for the LP")
 
 

@@ -141,6 +141,8 @@ def finish(program: Program, start: Start | None = None) -> Optimum:
         stalled = 0 if tableau.step(row, excesses[row], reduced, cautious) else stalled + 1
 
     values = values[: tableau.size]
-    objective = sum(cost * value for cost, value in zip(program.costs, values, strict=True) if value)
+    objective = sum(
+        cost * value for cost, value in zip(program.costs, values, strict=True) if value
+    )
     restart = Start([j for j in tableau.basis if j < tableau.size], tableau.at_upper)
     return Optimum(values, tableau.duals(), Fraction(objective), restart)

@@ -143,6 +143,7 @@ def score_cells(
     values, positive = finite_scores(scores), binary_labels(labels)
     names, codes = encode_names(groups, "group")
     limits.require_at_most(len(names), limits.GROUPS, "groups")
+    weighting: Weighting
     amounts, weighting = (None, "rows") if weights is None else integer_weights(weights)
     require_equal_lengths(scores=values, labels=positive, groups=codes, weights=amounts)
 

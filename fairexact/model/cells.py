@@ -106,7 +106,12 @@ class Cells:
         return self.total if self.weighting in ("rows", "counts") else None
 
 
-def cells_of(tally: Mapping[tuple[X, str, int], Fraction | int], kind: Kind, weighting: Weighting, digits: int | None = None) -> Cells:
+def cells_of(
+    tally: Mapping[tuple[X, str, int], Fraction | int],
+    kind: Kind,
+    weighting: Weighting,
+    digits: int | None = None,
+) -> Cells:
     """Cells from non-negative weights by (x, group, label), in an order that is canonical."""
     denominator = common_denominator(tally.values())
     limits.require_size(1, len(tally) // 2, denominator)

@@ -28,6 +28,11 @@ def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[str]
     )
 
 
+def printable(text: str) -> str:
+    """Control characters as escapes, so that a name cannot steer a terminal or forge a line."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def block_words(blocks: Sequence[Block[Any]], index: int) -> str:
     """`x1; x2`, or `0.2 <= score < 0.9`. Many features are summarised by the two at the ends."""
     block = blocks[index]

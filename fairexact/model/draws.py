@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ _BITS = 63
 
 class Draws:
     def __init__(self, seed: int) -> None:
-        if not isinstance(seed, Integral) or seed < 0:
+        if not isinstance(seed, int | np.integer) or seed < 0:
             raise InputError(f"the seed must be a whole number, 0 or more, not {quoted(seed)}")
         self._source = np.random.PCG64(int(seed))
 

@@ -1,13 +1,14 @@
 """Data frames, counted in their own engine through narwhals."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from fairexact.errors import InputError, quoted
-from fairexact.model.cells import Cells, Kind, Tally, cells_of
+from fairexact.model.cells import Cells, Kind, Source, Tally, cells_of
 from fairexact.model.columns import find_column
 from fairexact.model.labels import Labels
 from fairexact.model.names import is_missing, name_of
@@ -72,7 +73,15 @@ def frame_cells(
         tally[cell] = tally.get(cell, 0) + amount
     labels.require_understood()
     kind: Kind = "feature" if score is None else "score"
-    return cells_of(tally, kind, "rows" if weight is None else "counts", digits)
+    cells = cells_of(tally, kind, "rows" if weight is None else "counts", digits)
+    # With these, the commands read a file of the same columns without flags.
+    roles = {"group": group, "label": label, "score": score, "feature": feature, "weight": weight}
+    flags: dict[str, Any] = {
+        role: list(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        for role, value in {**roles, "positive": positive}.items()
+        if value is not None
+    }
+    return replace(cells, source=Source(flags=flags))
 
 
 def _several(value: Any) -> list[Any]:

@@ -42,7 +42,9 @@ class Labels:
         self.found: dict[str, int | None] = {}
 
     def read(self, value: object) -> int:
-        label = int(label_spelling(value) in self.positive) if self.positive else standard_label(value)
+        label = (
+            int(label_spelling(value) in self.positive) if self.positive else standard_label(value)
+        )
         if label == 1 or len(self.found) < _MOST_LISTED:
             self.found[str(value).strip()] = label
         return label or 0
@@ -57,4 +59,6 @@ class Labels:
         met = set(map(label_spelling, self.found))
         for spelling, value in self.positive.items():
             if spelling not in met and self.found:
-                raise InputError(f"no row has the label {quoted(value)} given in {self.option}; {found}")
+                raise InputError(
+                    f"no row has the label {quoted(value)} given in {self.option}; {found}"
+                )

@@ -106,7 +106,7 @@ def dpp_of(outcomes: Iterable[GroupOutcome]) -> Fraction | None:
     ratios = [ratio for outcome in outcomes if (ratio := outcome.ratio("precision"))[1]]
     if not ratios:
         return None
-    overall = sum(top for top, _ in ratios) / sum(bottom for _, bottom in ratios)
+    overall = Fraction(sum(top for top, _ in ratios), sum(bottom for _, bottom in ratios))
     return sum((abs(top / bottom - overall) for top, bottom in ratios), Fraction(0))
 
 

@@ -62,7 +62,9 @@ def notion_named(fairness: str) -> str:
     name = str(fairness).strip().lower().replace("-", "_").replace(" ", "_")
     name = _ALIASES.get(name, name)
     if name not in NOTIONS:
-        raise InputError(f"unknown fairness {quoted(fairness)}; use {listed([*NOTIONS, *_ALIASES])}")
+        raise InputError(
+            f"unknown fairness {quoted(fairness)}; use {listed([*NOTIONS, *_ALIASES])}"
+        )
     return name
 
 
@@ -80,7 +82,9 @@ class Problem:
 
     @property
     def words(self) -> str:
-        return "no fairness constraint" if self.fairness == "none" else self.fairness.replace("_", " ")
+        return (
+            "no fairness constraint" if self.fairness == "none" else self.fairness.replace("_", " ")
+        )
 
     @property
     def rates(self) -> tuple[Rate, ...]:
@@ -129,7 +133,9 @@ class Problem:
     def require_defined(self, groups: Sequence[Group]) -> None:
         for rate in self.rates:
             lacking = [group.name for group in groups if not rate.denominator(group)]
-            cause = f"the {rate.words} is undefined in {listed(lacking)}: no {rate.population} there"
+            cause = (
+                f"the {rate.words} is undefined in {listed(lacking)}: no {rate.population} there"
+            )
             if lacking and not self.skip_undefined:
                 raise UndefinedRateError(
                     f"{cause}. --skip-undefined (skip_undefined=True) leaves such a group out "

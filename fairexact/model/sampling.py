@@ -58,10 +58,12 @@ def _extremes(ends: list[tuple[float, float]]) -> set[int]:
     }
 
 
-def _interval(top: Fraction, bottom: Fraction, size: Fraction, budget: float) -> tuple[float, float]:
+def _interval(
+    top: Fraction, bottom: Fraction, size: Fraction, budget: float
+) -> tuple[float, float]:
     """Invert Chernoff's bound for the mean of `size` independent values in [0, 1]."""
     estimate, weight = float(top / bottom), float(bottom / size)
-    people = float(min(size, 10**30))
+    people = float(min(size, Fraction(10**30)))
 
     def plausible(truth: float) -> bool:
         mean = truth + weight * (estimate - truth)

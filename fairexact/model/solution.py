@@ -58,6 +58,16 @@ class Solution:
     def threshold_rule(self) -> bool | None:
         return self._answer.threshold_rule
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        found = self._cells.source.warnings
+        if self.threshold_rule is False:
+            found += (
+                "this is no group-wise threshold rule: some group's best cells are turned away, "
+                "or its worse cells let in, to bring its precision down",
+            )
+        return found
+
     @cached_property
     def rates(self) -> Mapping[str, GroupOutcome]:
         return {} if self._answer.rule is None else outcomes_of(self._answer.rule, self._cells)

@@ -31,7 +31,9 @@ def placed(representation: Representation, cells: Cells) -> Iterator[tuple[str, 
         try:
             blocks = weights_by_block(cell_map, group)
         except InputError as error:
-            raise InputError(f"the representation has no row for a cell with mass: {error}") from None
+            raise InputError(
+                f"the representation has no row for a cell with mass: {error}"
+            ) from None
         for chances, negatives, positives in blocks:
             yield group.name, negatives, positives, chances
 

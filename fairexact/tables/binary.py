@@ -14,7 +14,9 @@ def workbook_sheets(stream: IO[bytes], name: str, chosen: str | None) -> list[Sh
 
     try:
         book = CalamineWorkbook.from_filelike(stream)
-        titles = [t for t in book.sheet_names if chosen is None or t.casefold() == chosen.casefold()]
+        titles = [
+            t for t in book.sheet_names if chosen is None or t.casefold() == chosen.casefold()
+        ]
         cells = {t: book.get_sheet_by_name(t).to_python(skip_empty_area=False) for t in titles}
     except CalamineError as error:
         raise InputError(f"{name}: not a readable workbook: {error}") from None

@@ -28,7 +28,9 @@ def open_table(
     name = "standard input" if path == "-" else os.fspath(path)
     with ExitStack() as stack:
         try:
-            raw: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            raw: IO[bytes] = (
+                sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            )
         except OSError as error:
             raise InputError(f"cannot read {name}: {error.strerror}") from None
         if path == "-" or not raw.seekable():
@@ -43,7 +45,9 @@ def open_table(
                 progress(raw.tell(), size)
 
         try:
-            tables = [Table(name, sheet, flags, needed, advance) for sheet in _sheets(raw, name, flags)]
+            tables = [
+                Table(name, sheet, flags, needed, advance) for sheet in _sheets(raw, name, flags)
+            ]
             yield _chosen(tables, name)
         except (gzip.BadGzipFile, zlib.error, EOFError) as error:
             raise InputError(f"{name}: the gzip file is damaged: {error}") from None

@@ -60,7 +60,9 @@ class _Reader:
         self.table, self.flags, self.kept = table, flags, flags.kept
         self.layout = layout = layout_of(table, flags, decision)
         optional = [name for name in (layout.weight, decision) if name is not None]
-        self.fields = Fields(table, [*layout.xs, *layout.groups, layout.label, *optional, *self.kept])
+        self.fields = Fields(
+            table, [*layout.xs, *layout.groups, layout.label, *optional, *self.kept]
+        )
         self.labels = Labels(flags.positive, "--positive")
         self.label_lines: dict[str, tuple[int, int]] = {}
         self.found: dict[str, set[str]] = {column: set() for column in self.kept}
@@ -79,7 +81,10 @@ class _Reader:
             return
         group = name_of([fields.name(column) for column in layout.groups])
         label_text = fields.name(layout.label)
-        if label_text not in self.label_lines and label_spelling(label_text) not in self.labels.positive:
+        if (
+            label_text not in self.label_lines
+            and label_spelling(label_text) not in self.labels.positive
+        ):
             fields.value(layout.label)
         decision = None if layout.decision is None else fields.value(layout.decision)
         weight = self._weight(count)
@@ -125,7 +130,9 @@ class _Reader:
                 )
         self._require_labels()
         if layout.masses and self.masses:
-            require_sum_of_one(self.masses, "the masses in column 'p'", ". --weight p normalises them")
+            require_sum_of_one(
+                self.masses, "the masses in column 'p'", ". --weight p normalises them"
+            )
         weighting: Weighting = "masses" if layout.masses else "counts" if layout.weight else "rows"
         decisions = self._probabilities()
         source = Source(
@@ -134,7 +141,9 @@ class _Reader:
             tuple(self._notes(headers)),
             tuple(self._warnings()),
         )
-        cells = cells_of(self.tally, layout.kind, weighting, self.flags.digits) if layout.xs else None
+        cells = (
+            cells_of(self.tally, layout.kind, weighting, self.flags.digits) if layout.xs else None
+        )
         decided = cells_of(decisions, "score", weighting) if layout.decision else None
         return Reading(*(c and replace(c, source=source) for c in (cells, decided)))
 
@@ -142,15 +151,21 @@ class _Reader:
         try:
             self.labels.require_understood()
         except InputError as error:
-            odd = [line for text, (_, line) in self.label_lines.items() if standard_label(text) is None]
+            odd = [
+                line for text, (_, line) in self.label_lines.items() if standard_label(text) is None
+            ]
             line = f"line {min(odd)}, " if odd and not self.flags.positive else ""
             raise InputError(f"{line}column {quoted(self.layout.label)}: {error}") from None
 
     def _probabilities(self) -> Tally:
         """Decisions are probabilities of acceptance or, failing that, spelled as the labels are."""
-        chances: dict[X, Fraction | None] = {text: self._chance(text) for text in self.decision_lines}
+        chances: dict[X, Fraction | None] = {
+            text: self._chance(text) for text in self.decision_lines
+        }
         if odd := [str(text) for text, chance in chances.items() if chance is None]:
-            meanings = {label_spelling(text): label for text, (label, _) in self.label_lines.items()}
+            meanings = {
+                label_spelling(text): label for text, (label, _) in self.label_lines.items()
+            }
             if any(label_spelling(text) not in meanings for text in chances):
                 raise InputError(
                     f"line {self.decision_lines[odd[0]]}, column {quoted(self.layout.decision)}: "
@@ -173,7 +188,9 @@ class _Reader:
 
     def _notes(self, headers: int) -> Iterator[str]:
         layout, table = self.layout, self.table
-        weights = "one person each" if layout.weight is None else f"weighted by {quoted(layout.weight)}"
+        weights = (
+            "one person each" if layout.weight is None else f"weighted by {quoted(layout.weight)}"
+        )
         yield f"{self.rows:,} rows, {weights}"
         x = f"{layout.kind} {listed(layout.xs)}, " if layout.xs else ""
         yield (

@@ -1,7 +1,7 @@
 """A header and the rows under it: titles, empty rows and ragged rows are dealt with here."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from fairexact.errors import InputError, quoted
 from fairexact.model.columns import column_key, find_column
@@ -68,8 +68,7 @@ class Table:
         width = len(self.header)
         for lines, rows in chain([self._first], self.sheet.chunks):
             if self.first_spanning_row is None and not isinstance(lines, range):
-                pairs = zip(lines, lines[1:], strict=False)
-                self.first_spanning_row = next((a for a, b in pairs if b > a + 1), None)
+                self.first_spanning_row = next((a for a, b in pairwise(lines) if b > a + 1), None)
             if set(map(len, rows)) != {width}:
                 fitted = [(n, self._fitted(n, row)) for n, row in zip(lines, rows, strict=True)]
                 lines, rows = [n for n, row in fitted if row], [row for _, row in fitted if row]

@@ -57,7 +57,9 @@ def _chunks(text: io.TextIOWrapper, name: str, delimiter: str) -> Iterator[Chunk
     try:
         first = text.readline().removeprefix("\N{BYTE ORDER MARK}")
         # The added blank line is the last row, unless an open quote swallows it.
-        reader = csv.reader(chain([first], text, ["\n"]), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            chain([first], text, ["\n"]), delimiter=delimiter, skipinitialspace=True
+        )
         start, last = 1, (0, [""])
         while rows := list(islice(reader, CHUNK_ROWS)):
             lines: list[int] | range = range(start, start + len(rows))

@@ -33,6 +33,7 @@ class Numbers:
         # Semicolons are a sign of a language that writes 1.234 for a thousand and more.
         self.point_is_usual = delimiter != ";"
         self.all_seen = False
+        self._assumed: dict[str, Undecided] = {}
 
     def read(self, text: str) -> Fraction:
         try:
@@ -46,6 +47,21 @@ class Numbers:
             if type(error) is InputError:
                 raise InputError(f"{quoted(text)} is not a number") from None
             raise
+
+    def assume(self, text: str, doubt: Undecided) -> Fraction:
+        """Read an ambiguous number now, for a reader that cannot come back to it."""
+        if self.decimal:
+            raise doubt
+        mark = next(iter(self.marks_seen), "." if "." in text else ",")
+        self._assumed.setdefault(mark, doubt)
+        return Numbers(mark, None).read(text)
+
+    def require_assumption(self) -> None:
+        """At the end of the file, refuse what was assumed unless the file has borne it out."""
+        shown = self.marks_seen or ({"."} if self.point_is_usual else set())
+        for mark, doubt in self._assumed.items():
+            if shown != {mark}:
+                raise doubt
 
     def _plain(self, text: str) -> str:
         if "," not in text and "." not in text:

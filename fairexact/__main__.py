@@ -1,0 +1,3 @@
+from fairexact.cli import main
+
+main()

@@ -1,0 +1,29 @@
+"""The `fairexact` command."""
+
+import click
+
+from fairexact.cli.audit import audit
+from fairexact.cli.experiment import experiment
+from fairexact.cli.refute import refute
+from fairexact.cli.represent import represent
+from fairexact.cli.running import run
+from fairexact.cli.saved import apply, verify
+from fairexact.cli.solve import frontier, solve
+
+
+@click.group(
+    commands=[solve, verify, represent, audit, frontier, apply, refute, experiment],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="fairexact")
+def command() -> None:
+    """The best fair classifier, computed exactly and proved.
+
+    Try: fairexact solve --example 2.8
+
+    Exit status: 0 yes, 1 no, 2 bad input or a limit, 3 a bug in fairexact.
+    """
+
+
+def main() -> None:
+    run(command, "fairexact")

@@ -1,0 +1,48 @@
+"""`experiment`."""
+
+from typing import Any
+
+import click
+
+from fairexact.cli.options import DATA, flags_of, with_flags
+from fairexact.cli.output import emit, require_writable
+from fairexact.errors import InputError
+from fairexact.report.terminal import progress_bar
+
+
+@click.command()
+@click.argument("name", type=click.Choice(["synthetic", "adult", "compas", "scores"]))
+@click.argument("data", required=False)
+@click.option(
+    "--repeats",
+    type=click.IntRange(min=2),
+    default=20,
+    show_default=True,
+    help="Runs to average over.",
+)
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The seed of all runs."
+)
+@click.option("--figure", metavar="FILE", help="Also draw the results, as .png, .svg or .pdf.")
+@with_flags(*(flag for flag in DATA if flag not in ("example", "feature")), "json")
+def experiment(**options: Any) -> bool:
+    """Compare FairBayes-DPP with the exact rule for predictive parity.
+
+    DATA is adult.data for adult, ProPublica's compas-scores-two-years.csv for compas, and for
+    scores any table of a model's probabilities, groups and labels, read with the data flags.
+    """
+    require_writable(options)
+    from fairexact.experiments import results, runs, studies
+
+    if (options["data"] is None) != (options["name"] == "synthetic"):
+        raise InputError("the synthetic experiment takes no DATA, and the others need it")
+    if options["figure"]:
+        results.require_figure_format(options["figure"])
+    study = studies.study_named(options["name"], options["data"], flags_of(options, {"score": "x"}))
+    with progress_bar("Repeats") as progress:
+        summaries = runs.run_study(study, options["repeats"], options["seed"], progress)
+    if options["figure"]:
+        results.save_figure(study, summaries, options["figure"])
+    report = results.study_report(study, summaries, options["repeats"], options["seed"])
+    emit(options, report, lambda: results.study_record(study, summaries))
+    return True

@@ -1,0 +1,118 @@
+"""The flags that several commands share, and what they turn into."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any, TypeAlias, TypeVar
+
+import click
+
+from fairexact.errors import InputError
+from fairexact.examples import example_named
+from fairexact.model.cells import Cells, Kind, Source
+from fairexact.model.problem import Problem
+from fairexact.report.terminal import progress_bar
+from fairexact.tables.flags import DataFlags, data_flags
+from fairexact.tables.reading import Reading, read_rows
+from fairexact.tasks.auditing import overridden
+
+Options: TypeAlias = Mapping[str, Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+_COLUMN = {"metavar": "COL"}
+_COLUMNS = {"metavar": "COL", "multiple": True}
+_SWITCH = {"is_flag": True}
+_FLAGS: dict[str, tuple[Mapping[str, Any], str]] = {
+    "example": ({"metavar": "NAME"}, "A bundled example in place of DATA: 2.8 or compas."),
+    "group": (_COLUMNS, "The group. Repeat it for intersections. [default: z]"),
+    "label": (_COLUMN, "The true outcome. [default: y]"),
+    "positive": ({"metavar": "VALUE", "multiple": True}, "A label that counts as 1. Repeatable."),
+    "feature": (_COLUMNS, "Read x as a name. Repeatable. [default: x]"),
+    "score": (_COLUMN, "Read x as a number; a higher one is never accepted less often."),
+    "weight": (_COLUMN, "Counts, or any non-negative weights."),
+    "keep": ({"metavar": "COL=VALUE", "multiple": True}, "Keep only such rows. Repeatable."),
+    "digits": ({"type": int}, "Round scores to this many decimal places."),
+    "drop-incomplete": (_SWITCH, "Drop ragged rows, and rows with an empty needed cell."),
+    "columns": ({"metavar": "A,B,C"}, "The column names of a file that has no header."),
+    "delimiter": ({"metavar": "CHAR"}, "One character, or 'tab'. [default: detected]"),
+    "decimal": ({"metavar": "MARK"}, "The decimal mark: . or , [default: detected]"),
+    "encoding": ({"metavar": "NAME"}, "Such as utf-8 or cp1252. [default: detected]"),
+    "sheet": ({"metavar": "NAME"}, "The sheet of a workbook."),
+    "fairness": (
+        {"metavar": "F"},
+        "demographic_parity (dp, the default), predictive_equality (pe), equal_opportunity (eo), "
+        "equalized_odds, predictive_parity or none.",
+    ),
+    "alpha": ({"metavar": "A"}, "Loss = A P(FP) + (1 - A) P(FN). [default: the error rate]"),
+    "skip-undefined": (
+        _SWITCH,
+        "Leave out of a constraint the groups where its rate is undefined.",
+    ),
+    "tolerance": ({"metavar": "T"}, "The largest gap allowed. [default: 0]"),
+    "rate": ({"metavar": "R"}, "Fix the common selection rate, FPR or TPR."),
+    "deterministic": (_SWITCH, "Only rules that accept or reject for certain."),
+    "blind": (_SWITCH, "Only rules that do not see the group."),
+    "json": (_SWITCH, "Print one JSON object instead of the report."),
+    "report": ({"metavar": "FILE.html"}, "Also write a self-contained page with figures."),
+}
+FILE = ("columns", "delimiter", "decimal", "encoding", "sheet")
+DATA = (
+    "example",
+    "group",
+    "label",
+    "positive",
+    "feature",
+    "score",
+    "weight",
+    "keep",
+    "digits",
+    "drop-incomplete",
+    *FILE,
+)
+PROBLEM = ("fairness", "alpha", "tolerance", "rate", "deterministic", "blind", "skip-undefined")
+
+
+def with_flags(*names: str) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for name in reversed(names):
+            settings, words = _FLAGS[name]
+            function = click.option(f"--{name}", help=words, **settings)(function)
+        return function
+
+    return decorate
+
+
+def problem_of(options: Options, remembered: Problem | None = None) -> Problem:
+    given = {field.name: options.get(field.name) for field in fields(Problem)}
+    return overridden(remembered or Problem(), given)
+
+
+def remembered_flags(source: Source, kind: Kind, digits: int | None) -> dict[str, Any]:
+    """A result that was built in Python remembers no columns, but still knows what x is."""
+    implied = {"score": "x", "digits": digits} if kind == "score" else {}
+    return {**implied, **source.flags}
+
+
+def flags_of(options: Options, remembered: Options | None = None) -> DataFlags:
+    given = {field.name: options.get(field.name) for field in fields(DataFlags)}
+    if given["columns"] is not None:
+        given["columns"] = tuple(given["columns"].split(","))
+    return data_flags(given, remembered)
+
+
+def read_data(options: Options, remembered: Options | None = None) -> Reading:
+    if (options["data"] is None) == (options["example"] is None):
+        raise InputError("give either a DATA file or --example, such as --example 2.8")
+    decision = options.get("decision")
+    if options["example"] is None:
+        with progress_bar("Reading") as progress:
+            return read_rows(options["data"], flags_of(options, remembered), decision, progress)
+    example = example_named(options["example"])
+    flags = flags_of(options, data_flags(remembered or {}, example.flags).as_record())
+    reading = read_rows(example.path, flags, decision)
+    return Reading(reading.cells and example.credited(reading.cells), reading.decisions)
+
+
+def read_cells(options: Options, remembered: Options | None = None) -> Cells:
+    cells = read_data(options, remembered).cells
+    assert cells is not None
+    return cells

@@ -1,0 +1,84 @@
+"""Printing a result, and writing the files that were asked for."""
+
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+from itertools import combinations, product
+
+import click
+
+from fairexact.cli.options import Options
+from fairexact.documents.files import json_text, replacing
+from fairexact.errors import InputError
+from fairexact.model.display import printable
+from fairexact.report.outline import Report
+from fairexact.report.terminal import show
+from fairexact.tables.writing import write_rows
+
+_READ = ("data", "file", "solution", "representation", "conjecture")
+_WRITTEN = ("out", "report", "encode", "figure")
+
+
+def require_writable(options: Options) -> None:
+    """Fail before the work starts, and never write over an input."""
+    read, written = ([options[n] for n in names if options.get(n)] for names in (_READ, _WRITTEN))
+    for target, other in [*product(written, read), *combinations(written, 2)]:
+        if os.path.realpath(target) == os.path.realpath(other):
+            raise InputError(f"{target} is named twice; writing it would destroy the other")
+    for target in written:
+        if not os.path.isdir(os.path.dirname(os.path.abspath(target))):
+            raise InputError(f"cannot write {target}: there is no such folder")
+    if options.get("report") or options.get("figure"):
+        import_module("fairexact.figures")
+
+
+def emit(
+    options: Options, report: Report, record: Callable[[], object], commands: Sequence[str] = ()
+) -> None:
+    if options.get("report"):
+        from fairexact.report.page import page_text
+
+        with replacing(options["report"]) as stream:
+            stream.write(page_text(report, commands))
+    if not options["json"]:
+        show(report)
+        return
+    warn(report.warnings)
+    sys.stdout.write(json_text(record()))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"warning: {printable(warning)}", err=True)
+
+
+def write_csv(path: str | None, rows: Iterable[Sequence[str]]) -> None:
+    """To a file or to standard output, and in either case all of it or nothing."""
+    if path is not None:
+        with replacing(path) as stream:
+            write_rows(stream, rows)
+        return
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
+        write_rows(spool, rows)
+        spool.seek(0)
+        shutil.copyfileobj(spool.buffer, sys.stdout.buffer)
+
+
+def command_line(
+    name: str, options: Options, *files: str, only: Iterable[str] | None = None
+) -> str:
+    """A command on the same data, quoted for a shell. It repeats the flags that write no file."""
+    words = ["fairexact", name]
+    paths = [*files, *([options["data"]] if options["data"] else [])]
+    words += [f"./{path}" if path.startswith("-") and path != "-" else path for path in paths]
+    for flag in options if only is None else [*only, "example"]:
+        given = options[flag.replace("-", "_")]
+        if flag in ("data", "json", "seed", *_WRITTEN) or given is None or given is False:
+            continue
+        for value in given if isinstance(given, tuple) else [given]:
+            words += [f"--{flag.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return shlex.join(words)

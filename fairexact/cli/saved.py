@@ -1,0 +1,81 @@
+"""`verify` and `apply`, which start from a saved solution."""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from fairexact.cli.options import DATA, FILE, flags_of, read_cells, remembered_flags, with_flags
+from fairexact.cli.output import emit, require_writable, write_csv
+from fairexact.documents.parts import optional_number, read_problem, read_source
+from fairexact.model.numbers import with_decimal
+from fairexact.report.outline import Report, Section, problem_words
+from fairexact.report.terminal import progress_bar
+from fairexact.tasks.applying import applied_rows
+from fairexact.tasks.certifying import proof_words
+from fairexact.tasks.saving import (
+    Verification,
+    document_of,
+    load_solution,
+    verify_alone,
+    verify_data,
+)
+
+
+@click.command()
+@click.argument("file")
+@click.argument("data", required=False)
+@with_flags(*DATA, "json")
+def verify(**options: Any) -> bool:
+    """Recheck a saved solution with no solver, and against DATA if given."""
+    document = document_of(options["file"])
+    verdict = verify_alone(document)
+    if verdict and (options["data"] is not None or options["example"] is not None):
+        stated = document["cells"]
+        remembered = remembered_flags(
+            read_source(document["source"]), stated["kind"], stated["digits"]
+        )
+        verdict = verify_data(document, read_cells(options, remembered))
+    report = _accepted(document, verdict) if verdict else Report(f"REJECTED: {verdict.reason}", [])
+    emit(options, report, lambda: {"valid": verdict.valid, **asdict(verdict)})
+    return verdict.valid
+
+
+def _accepted(document: dict[str, Any], verdict: Verification) -> Report:
+    problem = read_problem(document["problem"])
+    lines = [f"status {document['status']}"]
+    for name in ("loss", "infimum"):
+        if (value := optional_number(document[name])) is not None:
+            lines.append(f"{name} {with_decimal(value)}")
+    lines.append(proof_words(problem))
+    if verdict.data_checked:
+        lines.append("the cells in the file are those of the data")
+    else:
+        lines.append("this holds for the cells in the file; give DATA to compare them with it")
+    if document["cells"]["pooled"]:
+        lines.append(
+            "the pooling of the scores hides no better threshold"
+            if verdict.pooling_checked
+            else "the scores are pooled, and the pooling went unchecked: that needs DATA"
+        )
+    return Report(f"Verified: {problem_words(problem)}", [Section("Checks", lines)])
+
+
+@click.command()
+@click.argument("file")
+@click.argument("data")
+@click.option("--seed", type=click.IntRange(min=0), help="Also draw a decision for each row.")
+@click.option("--out", metavar="FILE.csv", help="Write here instead of to standard output.")
+@with_flags("group", "feature", "score", *FILE)
+def apply(**options: Any) -> bool:
+    """Add a saved rule's probabilities, and decisions, to each row."""
+    require_writable(options)
+    solution = load_solution(options["file"])
+    cells = solution._cells
+    flags = flags_of(options, remembered_flags(cells.source, cells.kind, cells.digits))
+    with progress_bar("Applying") as progress:
+        write_csv(
+            options["out"],
+            applied_rows(solution._rule, options["data"], flags, options["seed"], progress),
+        )
+    return True

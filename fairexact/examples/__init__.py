@@ -1,0 +1,50 @@
+"""The bundled examples."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from fairexact.errors import InputError, listed, quoted
+from fairexact.model.cells import Cells
+from fairexact.tables.flags import data_flags
+from fairexact.tables.reading import read_cells
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    credit: str
+    flags: Mapping[str, Any]
+
+    @property
+    def path(self) -> Path:
+        return Path(__file__).with_name(f"{self.name}.csv")
+
+    def credited(self, cells: Cells) -> Cells:
+        notes = (self.credit, *cells.source.notes)
+        return replace(
+            cells, source=replace(cells.source, name=f"example {self.name}", notes=notes)
+        )
+
+
+EXAMPLES = (
+    Example("2.8", "Example 2.8 of Agarwal and Deshpande (FAccT 2022)", {}),
+    Example(
+        "compas",
+        "counts from ProPublica's compas-scores-two-years.csv",
+        {"group": "race", "label": "two_year_recid", "score": "decile_score", "weight": "people"},
+    ),
+)
+
+
+def example_named(name: str) -> Example:
+    for example in EXAMPLES:
+        if example.name == str(name).lower():
+            return example
+    raise InputError(f"there is no example {quoted(name)}; use {listed(e.name for e in EXAMPLES)}")
+
+
+def example_cells(name: str, given: Mapping[str, Any]) -> Cells:
+    example = example_named(name)
+    return example.credited(read_cells(example.path, data_flags(given, example.flags)))

@@ -1,0 +1,94 @@
+"""A report before it is rendered. All of its text is plain; renderers do the escaping."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from fairexact.model.answer import Check
+from fairexact.model.cells import Cells
+from fairexact.model.numbers import brief, decimal_text, fraction_text, with_decimal
+from fairexact.model.problem import Problem
+
+MOST_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: Sequence[str] = ()
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    sections: Sequence[Section]
+    warnings: Sequence[str] = ()
+    # Each is called with the module `fairexact.figures` and the axes to draw on.
+    figures: Sequence[Callable[[Any, Any], object]] = ()
+
+
+def capped_lines(lines: Iterable[str]) -> list[str]:
+    shown = list(islice(lines, MOST_ROWS + 1))
+    return shown if len(shown) <= MOST_ROWS else [*shown[:-1], "... --json gives the rest"]
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Section:
+    shown = list(islice(rows, MOST_ROWS + 1))
+    note = [f"the first {MOST_ROWS} rows; --json gives all"] if len(shown) > MOST_ROWS else []
+    return Section(title, note, header, shown[:MOST_ROWS])
+
+
+def cell_number(value: Fraction | None) -> str:
+    """A fraction beside its decimal, unless it is too long for a table."""
+    if value is None:
+        return "undefined"
+    return (
+        with_decimal(value) if len(fraction_text(value)) <= 60 else f"about {decimal_text(value)}"
+    )
+
+
+def problem_words(problem: Problem) -> str:
+    words = [problem.words]
+    for name in ("tolerance", "rate", "alpha"):
+        if (value := getattr(problem, name)) != getattr(Problem(), name):
+            words.append(f"{name} {brief(value)}")
+    words += [name for name in ("deterministic", "blind") if getattr(problem, name)]
+    return ", ".join(words)
+
+
+def loss_words(problem: Problem) -> str:
+    if problem.alpha is None:
+        return "loss is the error rate"
+    return f"loss is {brief(problem.alpha)} P(false positive) + {brief(1 - problem.alpha)} P(false negative)"
+
+
+def data_section(cells: Cells, with_x: bool = True) -> Section:
+    source, groups = cells.source, len(cells.groups)
+    size = [f"{groups:,} group{'s' * (groups > 1)}"]
+    if with_x:
+        size.append(f"{len(cells):,} {'blocks of pooled scores' if cells.pooled else 'cells'}")
+    if cells.people is not None:
+        size.append(
+            f"{cells.people:,} people"
+            if cells.people < 10**30
+            else f"{brief(Fraction(cells.people))} people"
+        )
+    else:
+        size.append("masses that sum to 1" if cells.weighting == "masses" else "weights normalised")
+    lines = [*source.notes, ", ".join(size)]
+    if with_x and cells.kind == "score":
+        rounding = "" if cells.digits is None else f", rounded to {cells.digits} digits"
+        lines.append(f"x is a score{rounding}: a higher one is never accepted less often")
+    elif with_x:
+        lines.append("x is a feature: a rule may treat each value as it likes")
+    return Section(f"Data: {source.name}" if source.name else "Data", lines)
+
+
+def checks_section(checks: Iterable[Check]) -> Section:
+    return Section(
+        "Checks", [f"{c.name} {'passed' if c.ran else 'NOT CHECKED'}: {c.detail}" for c in checks]
+    )
