@@ -68,7 +68,7 @@ def _require_size(instance: Instance, groups: list[Group], limit: int) -> None:
 def _points(
     instance: Instance, group: Group, costs: list[int], scale: int, least: int, allowance: int
 ) -> Iterable[Point]:
-    """Each reachable set of rates once, with its least cost above `least`, if that is affordable."""
+    """Each reachable set of rates once, with its least cost above `least`, if affordable."""
     base = sum(group.totals) + 1
     columns = [group.combined(*COUNTED[rate]) for rate in instance.rates]
     keys = (

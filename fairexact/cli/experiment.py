@@ -38,7 +38,10 @@ def experiment(**options: Any) -> bool:
         raise InputError("the synthetic experiment takes no DATA, and the others need it")
     if options["figure"]:
         results.require_figure_format(options["figure"])
-    study = studies.study_named(options["name"], options["data"], flags_of(options, {"score": "x"}))
+    flags = flags_of(options, {"score": "x"})
+    if options["name"] != "scores" and flags != flags_of({"columns": None}, {"score": "x"}):
+        raise InputError("only the scores experiment takes data flags")
+    study = studies.study_named(options["name"], options["data"], flags)
     with progress_bar("Repeats") as progress:
         summaries = runs.run_study(study, options["repeats"], options["seed"], progress)
     if options["figure"]:

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -65,7 +64,7 @@ def write_csv(path: str | None, rows: Iterable[Sequence[str]]) -> None:
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
         write_rows(spool, rows)
         spool.seek(0)
-        shutil.copyfileobj(spool.buffer, sys.stdout.buffer)
+        sys.stdout.buffer.writelines(line.encode() for line in spool)
 
 
 def command_line(

@@ -86,19 +86,25 @@ def _verdict(audit: Audit) -> Iterator[str]:
     if audit.optimal_loss is not None:
         excess = audit.loss - audit.optimal_loss
         side = "below" if excess < 0 else "above"
-        yield f"that is {with_decimal(abs(excess))} {side} the fair optimum, {with_decimal(audit.optimal_loss)}"
+        optimum = with_decimal(audit.optimal_loss)
+        yield f"that is {with_decimal(abs(excess))} {side} the fair optimum, {optimum}"
     if audit.problem.fairness == PREDICTIVE_PARITY and audit.dpp is not None:
         yield f"DPP {with_decimal(audit.dpp)}"
     for rate in audit.problem.equalised:
         if lacking := [
             group for group, outcome in audit.rates.items() if outcome.rate(rate) is None
         ]:
-            yield f"left out of the {rate.replace('_', ' ')}, as it is undefined: {', '.join(lacking)}"
+            yield _left_out(rate, lacking)
     for rate, (low, high) in audit.gap_intervals.items():
         ends = math.floor(low * 10**4) / 10**4, math.ceil(high * 10**4) / 10**4
-        yield f"95% confidence interval for the population's gap in {rate.replace('_', ' ')}: {ends[0]:g} to {ends[1]:g}"
+        gap = f"the population's gap in {rate.replace('_', ' ')}"
+        yield f"95% confidence interval for {gap}: {ends[0]:g} to {ends[1]:g}"
     if audit.gap_intervals:
         yield "an interval holds only for a random sample that the rule was not fitted on"
+
+
+def _left_out(rate: str, groups: list[str]) -> str:
+    return f"left out of the {rate.replace('_', ' ')}, as it is undefined: {', '.join(groups)}"
 
 
 def downstream_record(audit: RepresentationAudit) -> dict[str, Any]:
@@ -127,7 +133,7 @@ def representation_report(
     ]
     for rate in audit.problem.rates:
         if lacking := [group.name for group in cells.groups if not rate.denominator(group)]:
-            result.append(f"left out of the {rate.words}, as it is undefined: {', '.join(lacking)}")
+            result.append(_left_out(rate.name, lacking))
     how = f"enumerated all {audit.classifiers_checked:,} downstream classifiers"
     if not audit.classifiers_checked:
         how = (

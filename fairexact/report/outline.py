@@ -63,7 +63,7 @@ def problem_words(problem: Problem) -> str:
 def loss_words(problem: Problem) -> str:
     if problem.alpha is None:
         return "loss is the error rate"
-    return f"loss is {brief(problem.alpha)} P(false positive) + {brief(1 - problem.alpha)} P(false negative)"
+    return f"loss is {brief(problem.alpha)} P(FP) + {brief(1 - problem.alpha)} P(FN)"
 
 
 def data_section(cells: Cells, with_x: bool = True) -> Section:

@@ -58,7 +58,8 @@ def _section(section: Section) -> str:
     text = _tags("h2", [section.title]) + f"<ul>{_tags('li', section.lines)}</ul>"
     if section.header:
         body = "".join(f"<tr>{_tags('td', row)}</tr>" for row in section.rows)
-        text += f"<table><thead><tr>{_tags('th', section.header)}</tr></thead><tbody>{body}</tbody></table>"
+        head = f"<tr>{_tags('th', section.header)}</tr>"
+        text += f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
     return text
 
 

@@ -47,7 +47,8 @@ def _result(solution: Solution) -> Iterator[str]:
         )
     yield f"unconstrained loss {with_decimal(solution.unconstrained_loss)}"
     if (baseline := solution.baseline_loss) is not None:
-        yield f"best {'group-aware' if problem.blind else 'randomized'} fair loss {with_decimal(baseline)}"
+        freer = "group-aware" if problem.blind else "randomized"
+        yield f"best {freer} fair loss {with_decimal(baseline)}"
         if loss is not None:
             price = "cost of blindness" if problem.blind else "randomization gains"
             yield f"{price} {with_decimal(loss - baseline)}"

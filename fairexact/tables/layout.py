@@ -71,6 +71,6 @@ def _require_explained(table: Table, known: Sequence[str]) -> None:
     # pandas gives this name to an index column that was saved without one.
     if others := [name for name in others if not name.startswith("Unnamed: ")]:
         raise InputError(
-            f"{table.name}: unexplained column {listed(others)}. Give --weight if it holds weights, "
+            f"{table.name}: unexplained column {listed(others)}. Give --weight for weights, "
             "or name the columns to use with --group, --label, and --feature or --score"
         )

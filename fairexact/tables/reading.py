@@ -222,4 +222,4 @@ class _Reader:
         if self.layout.weight is None and self.table.has("p") and "p" not in map(str.lower, used):
             yield "column 'p' is not used; give --weight p if it holds the masses"
         if self.table.first_spanning_row:
-            yield f"the row at line {self.table.first_spanning_row} has a quoted cell of several lines"
+            yield f"the row at line {self.table.first_spanning_row} spans several lines in quotes"

@@ -40,7 +40,11 @@ def apply(
     solution: Solution, x: ArrayLike, groups: ArrayLike | None = None, *, seed: int | None = None
 ) -> Decisions:
     """Each person's probability of acceptance and, given a seed, a drawn decision."""
-    rule, draws = solution._rule, None if seed is None else Draws(seed)
+    return apply_rule(solution._rule, x, groups, seed)
+
+
+def apply_rule(rule: Rule, x: ArrayLike, groups: ArrayLike | None, seed: int | None) -> Decisions:
+    draws = None if seed is None else Draws(seed)
     if rule.kind == "score":
         values = finite_scores(x)
     else:

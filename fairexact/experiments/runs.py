@@ -1,0 +1,82 @@
+"""Fit the three rules in each repeat, and summarise how they do."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from fairexact.errors import InputError, listed
+from fairexact.experiments.studies import Study
+from fairexact.model.cell_map import Rule
+from fairexact.model.cells import Cells
+from fairexact.model.numbers import exact
+from fairexact.model.outcomes import dpp_of, loss_of, outcomes_of
+from fairexact.model.problem import PREDICTIVE_PARITY, Problem
+from fairexact.sklearn._estimators import GRID_SIZE, TOLERANCE
+from fairexact.sklearn._grid import condition_star_fault, search_grid
+from fairexact.tables.sheet import Progress
+from fairexact.tasks.auditing import threshold_rule
+from fairexact.tasks.solving import optimum_for
+
+MEASURES = ("accuracy", "dpp", "fitted_accuracy", "fitted_dpp")
+_PROBLEM = Problem(PREDICTIVE_PARITY)
+
+
+@dataclass(frozen=True)
+class Summary:
+    split: str
+    method: str
+    # The repeats in which the method gave a rule that accepts someone in every group.
+    repeats: int
+    condition_star_failures: int
+    # The mean and standard deviation of each measure; empty with fewer than two repeats.
+    measures: dict[str, tuple[float, float]]
+
+
+def run_study(study: Study, repeats: int, seed: int, progress: Progress) -> list[Summary]:
+    measured: dict[tuple[str, str], list[list[float]]] = defaultdict(list)
+    failures = dict.fromkeys(study.draws, 0)
+    runs = list(product(enumerate(study.draws), range(repeats)))
+    for done, ((number, split), repeat) in enumerate(runs):
+        progress(done, len(runs))
+        fitting, test = study.draws[split](np.random.default_rng([seed, number, repeat]))
+        if unseen := {g.name for g in test.groups} - {g.name for g in fitting.groups}:
+            raise InputError(
+                f"the groups {listed(sorted(unseen))} are too small to split; use --keep"
+            )
+        failures[split] += condition_star_fault(fitting, _PROBLEM.cost_threshold) is not None
+        for method, rule in _rules(fitting).items():
+            values = [] if rule is None else _measure(rule, test) + _measure(rule, fitting)
+            measured[split, method] += [values] if len(values) == len(MEASURES) else []
+    return [
+        Summary(
+            split,
+            method,
+            len(rows),
+            failures[split],
+            {
+                name: (statistics.mean(values), statistics.stdev(values))
+                for name, values in zip(MEASURES, zip(*rows, strict=True), strict=False)
+                if len(values) > 1
+            },
+        )
+        for (split, method), rows in measured.items()
+    ]
+
+
+def _rules(cells: Cells) -> dict[str, Rule | None]:
+    return {
+        "unconstrained": threshold_rule(cells, _PROBLEM.cost_threshold),
+        "FairBayes-DPP": search_grid(cells, _PROBLEM, GRID_SIZE, exact(TOLERANCE)).rule,
+        "exact": optimum_for(cells, _PROBLEM)._answer.rule,
+    }
+
+
+def _measure(rule: Rule, cells: Cells) -> list[float]:
+    """Accuracy and DPP, in expectation over the rule's draws; nothing if DPP is undefined."""
+    outcomes = outcomes_of(rule, cells).values()
+    if any(outcome.precision is None for outcome in outcomes):
+        return []
+    return [float(1 - loss_of(outcomes, _PROBLEM, cells)), float(dpp_of(outcomes) or 0)]

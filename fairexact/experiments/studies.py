@@ -1,0 +1,110 @@
+"""Each study draws the scores that the rules are fitted on, and those they are tested on."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from fairexact.errors import InputError
+from fairexact.experiments import datasets, synthetic
+from fairexact.model.arrays import score_cells
+from fairexact.model.cells import Cells
+from fairexact.model.limits import require_at_most
+from fairexact.tables.flags import DataFlags
+from fairexact.tables.reading import read_cells
+
+Draw: TypeAlias = Callable[[np.random.Generator], tuple[Cells, Cells]]
+Split: TypeAlias = Callable[[np.random.Generator, int], list[NDArray[Any]]]
+# Training, validation and test.
+_SHARES = (0.7, 0.5, 0.3)
+_LEAST_PEOPLE = 100
+_MOST_PEOPLE = 10_000_000
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    draws: Mapping[str, Draw]
+    population: Mapping[str, float] = field(default_factory=dict)
+
+
+def _resampled(rng: np.random.Generator, size: int) -> list[NDArray[Any]]:
+    """The slides' scheme. Its three sets overlap."""
+    return [rng.integers(size, size=round(share * size)) for share in _SHARES]
+
+
+def _disjoint(rng: np.random.Generator, size: int) -> list[NDArray[Any]]:
+    ends = np.cumsum(_SHARES)[:-1] / sum(_SHARES) * size
+    return np.split(rng.permutation(size), ends.astype(int))
+
+
+def study_named(name: str, path: str, flags: DataFlags) -> Study:
+    if name == "synthetic":
+        return Study(name, {"fresh": _synthetic}, synthetic.population_values())
+    if name == "scores":
+        rows, batch_size = _people(read_cells(path, flags)), None
+    else:
+        rows, batch_size = (
+            (datasets.adult(path), 512) if name == "adult" else (datasets.compas(path), 2048)
+        )
+    if len(rows[1]) < _LEAST_PEOPLE:
+        raise InputError(f"an experiment needs at least {_LEAST_PEOPLE} people")
+    splits = {"resampled": _resampled, "disjoint": _disjoint}
+    return Study(name, {key: partial(_draw, rows, batch_size, own) for key, own in splits.items()})
+
+
+def _people(cells: Cells) -> datasets.Rows:
+    if cells.people is None:
+        raise InputError("an experiment draws people, so it needs rows or whole counts")
+    require_at_most(cells.people, _MOST_PEOPLE, "people for an experiment")
+    parts = [
+        (np.repeat(group.values.astype(float), counts), label, group.name)
+        for group in cells.groups
+        for label, counts in enumerate((group.negatives, group.positives))
+    ]
+    scores, labels, groups = zip(*parts, strict=True)
+    sizes = list(map(len, scores))
+    return np.concatenate(scores), np.repeat(labels, sizes), np.repeat(groups, sizes)
+
+
+def _draw(
+    rows: datasets.Rows, batch_size: int | None, split: Split, rng: np.random.Generator
+) -> tuple[Cells, Cells]:
+    """Without a batch size there is nothing to train: the rows hold scores already."""
+    scores, labels, groups = rows
+    training, *others = split(rng, len(labels))
+    if batch_size is not None:
+        network = MLPClassifier(
+            (32, 32, 32),
+            batch_size=min(batch_size, len(training) * 8 // 10),
+            early_stopping=True,
+            n_iter_no_change=20,
+            max_iter=500,
+            random_state=int(rng.integers(2**32)),
+        )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = make_pipeline(StandardScaler(), network).fit(scores[training], labels[training])
+        scores = model.predict_proba(scores)[:, 1]
+    fitting, test = (score_cells(scores[own], labels[own], groups[own], None) for own in others)
+    return fitting, test
+
+
+def _synthetic(rng: np.random.Generator) -> tuple[Cells, Cells]:
+    training, test = synthetic.sample(rng, 50_000), synthetic.sample(rng, 5_000)
+    features, labels, groups = training
+    models = [LogisticRegression().fit(features[groups == g], labels[groups == g]) for g in (0, 1)]
+
+    def scored(rows: datasets.Rows) -> Cells:
+        by_model = [model.predict_proba(rows[0])[:, 1] for model in models]
+        return score_cells(np.choose(rows[2], by_model), rows[1], rows[2], None)
+
+    return scored(training), scored(test)

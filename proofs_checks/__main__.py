@@ -1,0 +1,107 @@
+"""The command."""
+
+from typing import Any
+
+import click
+
+from fairexact.cli.options import with_flags
+from fairexact.cli.output import emit
+from fairexact.cli.running import run
+from fairexact.errors import InputError, listed
+from fairexact.report.outline import Report, Section
+from fairexact.report.terminal import progress_bar
+from fairexact.search.result import csv_text
+from proofs_checks.claim import PEOPLE, cases
+from proofs_checks.claims import NAMES
+from proofs_checks.runner import Verdict, judge
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("claims", nargs=-1)
+@click.option("--seed", default=0, show_default=True, help="The seed of the random instances.")
+@click.option(
+    "--instances",
+    type=click.IntRange(0, 10**6),
+    default=60,
+    show_default=True,
+    help="How many random instances.",
+)
+@click.option(
+    "--people",
+    type=click.IntRange(0, 12),
+    default=PEOPLE,
+    show_default=True,
+    help="Try every two-group instance up to this size.",
+)
+@with_flags("json")
+def command(**options: Any) -> bool:
+    """Check the named CLAIMS, or all of them. The status is 0 if every verdict is as recorded."""
+    from proofs_checks.identities import IDENTITIES, is_identity
+
+    known = [*NAMES, *IDENTITIES]
+    chosen = list(dict.fromkeys(options["claims"] or known))
+    if unknown := [name for name in chosen if name not in known]:
+        raise InputError(f"there is no claim {listed(unknown)}; the claims are {listed(known, 99)}")
+    tried = list(cases(options["people"], options["instances"], options["seed"]))
+    with progress_bar("Checking claims") as progress:
+        verdicts = judge([name for name in chosen if name in NAMES], tried, progress)
+    proved = {name: is_identity(IDENTITIES[name]()) for name in chosen if name in IDENTITIES}
+
+    success = all(verdict.as_recorded for verdict in verdicts) and all(proved.values())
+    scope = (
+        f"every two-group instance of up to {options['people']} people, and "
+        f"{options['instances']:,} random ones from seed {options['seed']}"
+    )
+    rows = [(v.id, _words(v), v.claim.source) for v in verdicts]
+    witnesses = [f"{v.id}: {_witness_words(v)}" for v in verdicts if v.witness]
+    steps = [
+        (name, "proved as an identity" if ok else "NOT AN IDENTITY") for name, ok in proved.items()
+    ]
+    sections = [
+        Section("Claims", [scope], ("claim", "verdict", "source"), rows),
+        Section("Witnesses, as (negatives, positives) for each cell", witnesses),
+        Section("Symbolic steps", (), ("step", "verdict"), steps),
+    ]
+    title = "Every verdict is as recorded" if success else "SOME VERDICT IS NOT AS RECORDED"
+    shown = [s for s in sections if (s.rows if s.header else s.lines)]
+    record = {
+        "claims": list(map(_record, verdicts)),
+        "identities": [{"id": name, "proved": ok} for name, ok in proved.items()],
+    }
+    emit(options, Report(title, shown), lambda: record)
+    return success
+
+
+def _words(verdict: Verdict) -> str:
+    count = f"{verdict.instances:,} instance{'s' * (verdict.instances != 1)}"
+    words = {"holds": f"held on {count}", "refuted": f"refuted after {count}"}
+    surprise = "" if verdict.as_recorded else f", BUT RECORDED AS: {verdict.claim.expected}"
+    return words.get(verdict.verdict, verdict.verdict) + surprise
+
+
+def _witness_words(verdict: Verdict) -> str:
+    assert verdict.witness is not None
+    case = verdict.witness
+    groups = zip(case.dist.groups, case.instance, strict=True)
+    cells = "; ".join(f"{name} {' '.join(map(str, own))}" for name, own in groups)
+    return f"{case.dist.people} people: {cells}" + (f"; alpha {case.alpha}" if case.alpha else "")
+
+
+def _record(verdict: Verdict) -> dict[str, Any]:
+    case = verdict.witness
+    return {
+        "id": verdict.id,
+        "verdict": verdict.verdict,
+        "instances": verdict.instances,
+        "expected": verdict.claim.expected,
+        "witness": case
+        and {
+            "people": case.dist.people,
+            "alpha": case.alpha and str(case.alpha),
+            "csv": csv_text(case.dist),
+        },
+    }
+
+
+if __name__ == "__main__":
+    run(command, "python -m proofs_checks")

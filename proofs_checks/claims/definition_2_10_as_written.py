@@ -1,0 +1,15 @@
+"""Theorem 5's representation has cost 0 when the unconstrained optimum is what is subtracted.
+
+The formula of Definition 2.10 subtracts that; its text subtracts the best fair loss.
+"""
+
+from proofs_checks.claim import Claim
+from proofs_checks.downstream import best_loss, built_kernel
+from proofs_checks.referee import Case
+
+
+def check(case: Case) -> bool:
+    return best_loss(case, built_kernel(case, "dp")) == case.optimum("none")
+
+
+CLAIM = Claim("Agarwal and Deshpande, Definition 2.10", check, "refuted")

@@ -1,0 +1,58 @@
+"""Try claims on cases, and keep the score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+
+from fairexact import UndefinedRateError
+from fairexact.tables.sheet import Progress
+from proofs_checks.claim import Claim
+from proofs_checks.referee import Case
+
+
+@dataclass
+class Verdict:
+    id: str
+    claim: Claim
+    # The cases on which the hypothesis applied.
+    instances: int = 0
+    witness: Case | None = None
+
+    @property
+    def verdict(self) -> str:
+        return "refuted" if self.witness else "holds" if self.instances else "never applied"
+
+    @property
+    def as_recorded(self) -> bool:
+        return self.verdict == self.claim.expected
+
+    def try_on(self, case: Case) -> None:
+        try:
+            holds = None if self.witness else self.claim.check(case)
+        except UndefinedRateError:
+            return
+        if holds is not None:
+            self.instances += 1
+            self.witness = None if holds else case
+
+
+def claim_named(name: str) -> Claim:
+    module = import_module(f"proofs_checks.claims.{name.replace('-', '_').replace('.', '_')}")
+    claim: Claim = module.CLAIM
+    return claim
+
+
+def judge(
+    names: Sequence[str], cases: Sequence[Case], progress: Progress | None = None
+) -> list[Verdict]:
+    verdicts = [Verdict(name, claim_named(name)) for name in names]
+    for verdict in verdicts:
+        for case in verdict.claim.cases:
+            verdict.try_on(case)
+    for done, case in enumerate(cases, 1):
+        for verdict in verdicts:
+            if not verdict.claim.cases:
+                verdict.try_on(case)
+        if progress:
+            progress(done, len(cases))
+    return verdicts
