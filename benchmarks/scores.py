@@ -1,0 +1,70 @@
+"""Distinct float scores: against one argsort, and against error-parity and fairlearn."""
+
+import json
+import subprocess
+import tempfile
+import venv
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import fairexact as fx
+from benchmarks.measure import Figure, memory_ratio, peak_bytes, ratio, seconds
+
+NOTIONS = ("demographic_parity", "equalized_odds")
+# error-parity needs numpy 1, so the peers get an environment of their own.
+PEERS = ("error-parity==0.3.12", "fairlearn==0.15.*")
+_HERE = Path(__file__).parent
+
+
+def _rows(size: int, groups: int) -> tuple[Any, Any, Any]:
+    """Calibrated scores, whose distribution differs from group to group."""
+    rng = np.random.default_rng(0)
+    members = rng.integers(groups, size=size)
+    scores = rng.beta(1.5 + 1.5 * members / (groups - 1), 2.5)
+    return scores, (rng.random(size) < scores).astype(np.int64), members
+
+
+def _fit(rows: tuple[Any, Any, Any], notion: str, method: str = "breakpoints") -> fx.Solution:
+    return fx.solve(fx.Distribution.from_scores(*rows), notion, method=method)
+
+
+def sorting() -> Iterator[Figure]:
+    for power, groups in product((6, 7), (2, 10)):
+        rows, size = _rows(10**power, groups), f"1e{power} scores, {groups} groups"
+        fits = [partial(_fit, rows, notion) for notion in NOTIONS]
+        sort, *times = seconds(partial(np.argsort, rows[0]), *fits, repeats=5)
+        for notion, time in zip(NOTIONS, times, strict=True):
+            yield ratio(f"{size}, {notion}: fit / argsort", time, sort, at_most=3)
+        peak, held = max(map(peak_bytes, fits)), sum(column.nbytes for column in rows)
+        yield memory_ratio(
+            f"{size}: peak memory with the input / input", peak + held, held, at_most=5
+        )
+
+
+def peers() -> Iterator[Figure]:
+    python = _peer_python()
+    for (groups, target), notion in product(((2, 5), (10, 10)), NOTIONS):
+        rows, what = _rows(10**6, groups), f"1e6 scores, {groups} groups, {notion}"
+        ours, default = seconds(partial(_fit, rows, notion), partial(_fit, rows, notion, "auto"))
+        yield ratio(f"{what}: default method / breakpoints", default, ours)
+        with tempfile.TemporaryDirectory() as folder:
+            np.savez(path := Path(folder, "rows.npz"), *rows)
+            output = subprocess.check_output([python, _HERE / "peer_worker.py", path, notion])
+        optimum = float(_fit(rows, notion).loss or 0)
+        for peer, (time, loss) in json.loads(output).items():
+            goal = {"at_least": target} if peer == "error-parity" else {}
+            yield ratio(f"{what}: {peer} / breakpoints", time, ours, **goal)
+            yield Figure(f"{what}: {peer}'s loss above the optimum", loss - optimum)
+
+
+def _peer_python() -> Path:
+    home = _HERE.parent / "build" / "peers"
+    if not (python := home / "bin" / "python").exists():
+        venv.create(home, with_pip=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS], check=True)
+    return python
