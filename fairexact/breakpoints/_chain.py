@@ -1,5 +1,6 @@
 """A group's cells in blocks of strictly falling score (Definition 3.4): its upper ROC hull."""
 
+import operator
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,6 +16,13 @@ from fairexact.model.problem import Problem, Rate
 
 # How far along a chain a rule accepts: 2 + 1/3 means two blocks and a third of the next.
 Position: TypeAlias = Fraction | int
+
+
+def _interpolated(totals: list[int], position: Position, divisor: int = 1) -> Fraction:
+    """In integers, as each operation on a fraction costs a gcd."""
+    whole, part = divmod(position.numerator, position.denominator)
+    within = part * (totals[whole + 1] - totals[whole]) if part else 0
+    return Fraction(totals[whole] * position.denominator + within, position.denominator * divisor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +51,7 @@ class Chain:
 
     def accepted(self, position: Position) -> tuple[Fraction, Fraction]:
         """The negatives and positives up to `position`."""
-        whole, part = divmod(position, 1)
-        negatives, positives = self.edge(whole) if part else (0, 0)
-        return (
-            Fraction(self.negatives[whole] + part * negatives),
-            Fraction(self.positives[whole] + part * positives),
-        )
+        return _interpolated(self.negatives, position), _interpolated(self.positives, position)
 
     def first_edge(self, holds: Callable[[int], bool]) -> int:
         """The first edge at which a condition that stays true begins to hold."""
@@ -75,22 +78,24 @@ class Axis:
     def __init__(self, chain: Chain, rate: Rate) -> None:
         self.chain = chain
         self.rate = rate
-        self.weights = list(map(rate.weight, chain.negatives, chain.positives))
+        self.weights = chain.negatives if rate.on_negatives else chain.positives
+        if rate.on_negatives and rate.on_positives:
+            self.weights = list(map(operator.add, chain.negatives, chain.positives))
         self.total = self.weights[-1]
 
     def at(self, position: Position) -> Fraction:
-        return self.rate.weight(*self.chain.accepted(position)) / self.total
+        return _interpolated(self.weights, position, self.total)
 
     def first(self, value: Fraction) -> Position:
         """The first position with a rate of at least `value`, which is at most 1."""
-        if value <= 0:
+        if value.numerator <= 0:
             return 0
         ceiling = -(-value.numerator * self.total // value.denominator)
         return self._within(bisect_left(self.weights, ceiling) - 1, value)
 
     def last(self, value: Fraction) -> Position:
         """The last position with a rate of at most `value`, which is at least 0."""
-        if value >= 1:
+        if value.numerator >= value.denominator:
             return len(self.chain)
         floor = value.numerator * self.total // value.denominator
         return self._within(bisect_right(self.weights, floor) - 1, value)

@@ -49,6 +49,10 @@ def _cut(on_cost: int, prices: Prices, corner: Vector, value: Fraction) -> _Cut:
     return _Cut((Fraction(on_cost), *normal), value + _dot(normal, corner), prices)
 
 
+def _far_corner(corner: Vector, problem: Problem) -> Vector:
+    return tuple(part + problem.tolerance for part in corner)
+
+
 @dataclass(frozen=True)
 class _Place:
     """A group's best point in the square. No position means the square's top left corner."""
@@ -66,27 +70,21 @@ class _Region:
         self.name = chain.group.name
         self.axes = {i: Axis(chain, r) for i, r in enumerate(_RATES) if r.denominator(chain.group)}
 
-    def miss(self, corner: Vector, side: Fraction) -> tuple[Fraction, dict[int, Fraction]]:
-        """How far the square lies outside the region, with the prices that show it."""
-        for index in self.axes:
-            if corner[index] > 1:
-                return corner[index] - 1, {index: -_ONE}
-        right = corner[0] + side
-        if len(self.axes) < 2 or right >= 1:
-            return _ZERO, {}
-        position = self.axes[0].last(right)
-        negatives, positives = self.chain.edge(math.floor(position))
-        slope = Fraction(positives * self.axes[0].total, negatives * self.axes[1].total)
-        return corner[1] - self.axes[1].at(position), {0: slope, 1: -_ONE}
+    def height(self, fpr: Fraction) -> Fraction:
+        return self.axes[1].at(self.axes[0].last(fpr))
 
-    def place(self, corner: Vector, problem: Problem) -> _Place:
-        side = problem.tolerance
+    def slope(self, fpr: Fraction) -> Fraction:
+        negatives, positives = self.chain.edge(math.floor(self.axes[0].last(fpr)))
+        return Fraction(positives * self.axes[0].total, negatives * self.axes[1].total)
+
+    def place(self, corner: Vector, far: Vector, problem: Problem) -> _Place:
+        """The square reaches from `corner` to `far`."""
         earliest, pushing = max((axis.first(corner[i]), i) for i, axis in self.axes.items())
-        latest, holding = min((axis.last(corner[i] + side), i) for i, axis in self.axes.items())
+        latest, holding = min((axis.last(far[i]), i) for i, axis in self.axes.items())
         if earliest > latest:
             per_fpr = Fraction(problem.cost(self.axes[0].total, 0))
             per_tpr = Fraction(problem.cost(0, self.axes[1].total))
-            cost = per_fpr * corner[0] + per_tpr * (corner[1] + side)
+            cost = per_fpr * corner[0] + per_tpr * far[1]
             return _Place(None, cost, {0: -per_fpr, 1: -per_tpr})
         position: Position = self.chain.bayes_position(problem)
         prices = {}
@@ -99,11 +97,12 @@ class _Region:
         return _Place(position, problem.cost(*self.chain.accepted(position)), prices)
 
     def blocks(self, corner: Vector, problem: Problem) -> tuple[Block[Fraction], ...]:
-        position = self.place(corner, problem).position
+        far = _far_corner(corner, problem)
+        position = self.place(corner, far, problem).position
         if position is not None:
             return self.chain.blocks(position)
         # Mix the threshold rule and the constant rule that both have this FPR.
-        fpr, tpr = corner[0], corner[1] + problem.tolerance
+        fpr, tpr = corner[0], far[1]
         position = self.axes[0].first(fpr)
         share = (tpr - fpr) / (self.axes[1].at(position) - fpr)
         constant = (1 - share) * fpr
@@ -186,10 +185,24 @@ class RocRegions:
         return None
 
     def _cut_at(self, corner: Vector, problem: Problem) -> _Cut:
-        misses = ((r.name, *r.miss(corner, problem.tolerance)) for r in self.regions)
-        name, distance, prices = max(misses, key=lambda miss: miss[1])
-        if distance > 0:
-            return _cut(0, {(name, i): price for i, price in prices.items()}, corner, distance)
-        places = {region.name: region.place(corner, problem) for region in self.regions}
+        far = _far_corner(corner, problem)
+        if miss := self._miss(corner, far[0]):
+            return miss
+        places = {region.name: region.place(corner, far, problem) for region in self.regions}
         every = {(name, i): p for name, place in places.items() for i, p in place.prices.items()}
         return _cut(1, every, corner, sum((place.cost for place in places.values()), _ZERO))
+
+    def _miss(self, corner: Vector, right: Fraction) -> _Cut | None:
+        """A cut that shows the square to lie outside some group's region, if it does."""
+        for index, rate in enumerate(corner):
+            owner = next((region for region in self.regions if index in region.axes), None)
+            if owner and rate > 1:
+                return _cut(0, {(owner.name, index): -_ONE}, corner, rate - 1)
+        curves = [region for region in self.regions if len(region.axes) == 2]
+        if right >= 1 or not curves:
+            return None
+        lowest = min(curves, key=lambda region: region.height(right))
+        if (distance := corner[1] - lowest.height(right)) <= 0:
+            return None
+        prices = {(lowest.name, 0): lowest.slope(right), (lowest.name, 1): -_ONE}
+        return _cut(0, prices, corner, distance)

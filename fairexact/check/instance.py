@@ -1,9 +1,11 @@
 """The problem and the cells that a document is about."""
 
 import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 from fairexact.check.reading import fields, require, score, share, texts, typed, weights
@@ -18,6 +20,10 @@ EQUALISED = {
     "predictive_parity": ("precision",),
     "none": (),
 }
+
+
+def _times(factor: int, values: list[int]) -> Iterable[int]:
+    return values if factor == 1 else map(operator.mul, repeat(factor), values)
 
 
 @dataclass(frozen=True)
@@ -36,10 +42,13 @@ class Group:
         return sum(map(operator.mul, COUNTED[rate], self.totals))
 
     def combined(self, on_negatives: int, on_positives: int) -> list[int]:
-        pairs = zip(self.negatives, self.positives, strict=True)
-        return [
-            on_negatives * negatives + on_positives * positives for negatives, positives in pairs
-        ]
+        return list(
+            map(
+                operator.add,
+                _times(on_negatives, self.negatives),
+                _times(on_positives, self.positives),
+            )
+        )
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """The lower bound that multipliers give on the loss of every fair rule."""
 
 import math
+import operator
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, compress, repeat
 from typing import Any, TypeAlias
 
 from fairexact.check.instance import COUNTED, Group, Instance
@@ -108,8 +109,10 @@ def optimal_rates(instance: Instance, priced: list[Priced]) -> list[Fraction]:
             )
             reached = [weight for amount, weight in totals if amount == least]
         else:
-            pairs = [(a, weight) for a, weight in zip(own.amounts, counted, strict=True) if a <= 0]
-            reached = [sum([w for amount, w in pairs if amount]), sum([w for _, w in pairs])]
+            reached = [
+                sum(compress(counted, map(taken, own.amounts, repeat(0))))
+                for taken in (operator.lt, operator.le)
+            ]
         lows.append(Fraction(reached[0], size))
         highs.append(Fraction(reached[-1], size))
     require(bool(lows), "optimal_rates is stated, though no group has that rate")

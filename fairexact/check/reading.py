@@ -45,7 +45,6 @@ def fields(value: object, where: str, *names: str) -> list[Any]:
 def texts(value: object, where: str) -> list[str]:
     items = typed(value, list, where)
     require(set(map(type, items)) <= {str}, f"{where} must hold strings only")
-    _require_length(max(map(len, items), default=0), where)
     return items
 
 
@@ -93,7 +92,8 @@ def weights(value: object, where: str) -> list[int]:
     items = texts(value, where)
     joined = "".join(items)
     require(all(items) and joined.isascii() and joined.isdigit(), f"{where} must be whole numbers")
-    return list(map(int if max(map(len, items)) <= 600 else _integer, items))
+    _require_length(longest := max(map(len, items)), where)
+    return list(map(int if longest <= 600 else _integer, items))
 
 
 def shown(value: Fraction | None) -> str:

@@ -3,6 +3,7 @@
 import operator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 from fairexact.check.instance import COUNTED, Group, Instance
@@ -104,14 +105,19 @@ def _features(
     blocks: list[Any], chances: list[Fraction], groups: list[Group], where: str
 ) -> list[list[int]]:
     """Each cell's block."""
-    place = {x: index for index, block in enumerate(blocks) for x in texts(block, where)}
+    place: dict[str, int] = {}
+    for index, block in enumerate(blocks):
+        place.update(zip(texts(block, where), repeat(index)))
     require(len(place) == sum(map(len, blocks)), f"{where} repeats a feature")
-    seen = set().union(*(group.xs for group in groups))
-    require(seen <= place.keys(), f"{where} leaves out a cell")
-    require(
-        not any(chances[place[x]] for x in place.keys() - seen), f"{where} accepts an empty cell"
-    )
-    return [list(map(place.__getitem__, group.xs)) for group in groups]
+    try:
+        places = [list(map(place.__getitem__, group.xs)) for group in groups]
+    except KeyError:
+        raise Rejected(f"{where} leaves out a cell") from None
+    # A group's features are distinct, so if it has as many as the rule, none is left over.
+    if len(place) not in map(len, places):
+        empty = set(place).difference(*(group.xs for group in groups))
+        require(not any(chances[place[x]] for x in empty), f"{where} accepts an empty cell")
+    return places
 
 
 def _cuts(

@@ -5,14 +5,15 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairexact.check.reading import weights
 from fairexact.documents import parts
 from fairexact.documents.parts import number, optional_number, optional_text
 from fairexact.model.answer import Answer, Check, Piece
 from fairexact.model.cell_map import Rule
-from fairexact.model.cells import Cells, Group, integer_array, x_text
-from fairexact.model.numbers import fraction_text, integer_text
+from fairexact.model.cells import Cells, Group, integer_array
+from fairexact.model.numbers import fraction_text, integer_text, score_text
 from fairexact.model.outcomes import RATE_NAMES, dpp_of
 from fairexact.model.problem import PREDICTIVE_PARITY, Problem
 from fairexact.model.solution import Solution
@@ -92,8 +93,11 @@ def _certificate(answer: Answer, problem: Problem) -> dict[str, Any]:
 def cells_record(cells: Cells) -> dict[str, Any]:
     def xs(group: Group) -> list[str]:
         # numpy prints a float as its shortest decimal, which is what the float means.
-        plain = group.values.dtype != object
-        return list(map(str if plain else x_text, group.values))
+        plain = group.values.dtype != object or cells.kind == "feature"
+        return list(map(str if plain else score_text, group.values))
+
+    def texts(column: NDArray[Any]) -> list[str]:
+        return list(map(integer_text if column.dtype == object else str, column.tolist()))
 
     return {
         "kind": cells.kind,
@@ -104,8 +108,8 @@ def cells_record(cells: Cells) -> dict[str, Any]:
             {
                 "name": group.name,
                 "x": xs(group),
-                "negatives": list(map(integer_text, group.negatives.tolist())),
-                "positives": list(map(integer_text, group.positives.tolist())),
+                "negatives": texts(group.negatives),
+                "positives": texts(group.positives),
             }
             for group in cells.groups
         ],

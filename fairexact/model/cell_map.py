@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -82,6 +83,10 @@ class CellMap(Generic[T]):
 
     def indices_of(self, xs: NDArray[Any], key: str | None) -> NDArray[np.intp]:
         """`index_of` for an array of names, fractions or finite numbers."""
+        if self.kind == "feature":
+            places = list(map(self._feature_places[key].get, xs))
+            if None not in places:
+                return np.array(places, dtype=np.intp)
         if self.kind == "feature" or xs.dtype == object:
             return np.array([self.index_of(x, key) for x in xs], dtype=np.intp)
         floors = self._rising_floors[key]
@@ -91,10 +96,11 @@ class CellMap(Generic[T]):
 
     @cached_property
     def _feature_places(self) -> dict[str | None, dict[str, int]]:
-        return {
-            key: {name: index for index, block in enumerate(blocks) for name in block.features}
-            for key, blocks in self.blocks.items()
-        }
+        places: dict[str | None, dict[str, int]] = {key: {} for key in self.blocks}
+        for key, blocks in self.blocks.items():
+            for index, block in enumerate(blocks):
+                places[key].update(zip(block.features, repeat(index)))
+        return places
 
     @cached_property
     def _rising_floors(self) -> dict[str | None, list[Fraction]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate, starmap
+from typing import Any
 
 import numpy as np
 
@@ -113,10 +113,10 @@ def dpp_of(outcomes: Iterable[GroupOutcome]) -> Fraction | None:
 def bayes_loss(cells: Cells, problem: Problem) -> Fraction:
     """The least loss with no fairness constraint."""
     cost = 0
+    fits = (cells.total * problem.cost_scale).bit_length() < 63
     for group in cells.groups:
-        costs = starmap(problem.cost, group.weights())
-        if cells.kind == "feature":
-            cost += sum(own for own in costs if own < 0)
-        else:
-            cost += min(accumulate(costs, initial=0))
+        sides: list[Any] = [group.negatives, group.positives]
+        costs = problem.cost(*(side if fits else side.astype(object) for side in sides))
+        least = costs[costs < 0].sum() if cells.kind == "feature" else costs.cumsum().min()
+        cost += min(int(least), 0)
     return problem.loss(cost, cells.groups)

@@ -18,7 +18,7 @@ from fairexact.model.sampling import population_bound
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution:
-    """An optimal rule, or the proof that there is none. `solve` and `load` return it certified."""
+    """An optimal rule, or the proof that there is none. It is certified before you get it."""
 
     problem: Problem
     unconstrained_loss: Fraction
