@@ -195,3 +195,15 @@ def test_a_rejected_file_cannot_be_loaded_or_applied(cli, write):
     with pytest.raises(fx.CertificateError, match="stated as 1/4"):
         fx.load_solution("s.json")
     assert not cli("apply s.json", write(EXAMPLE_CSV), status=1).out
+
+
+def test_verify_shows_which_rows_the_files_own_flags_left_out(cli, write):
+    write("x,z,y\na,A,1\na,B,0\na,C,1\n")
+    cli("solve t.csv --keep z=A --keep z=B --out s.json")
+    assert "left out by --keep 'z=A', 'z=B': 1" in cli("verify s.json t.csv").out
+    assert cli("verify s.json t.csv --json").json["source"]["flags"] == {"keep": ["z=A", "z=B"]}
+
+
+def test_verify_refuses_data_flags_without_data(cli):
+    cli("solve --example 2.8 --out s.json")
+    assert "need DATA" in cli("verify s.json --group race", status=2).err

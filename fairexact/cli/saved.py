@@ -7,9 +7,11 @@ import click
 
 from fairexact.cli.options import DATA, FILE, flags_of, read_cells, remembered_flags, with_flags
 from fairexact.cli.output import emit, require_writable, write_csv
-from fairexact.documents.parts import optional_number, read_problem, read_source
+from fairexact.documents.parts import optional_number, read_problem, read_source, source_record
+from fairexact.errors import InputError
+from fairexact.model.cells import Cells
 from fairexact.model.numbers import with_decimal
-from fairexact.report.outline import Report, Section, problem_words
+from fairexact.report.outline import Report, Section, data_section, problem_words
 from fairexact.report.terminal import progress_bar
 from fairexact.tasks.applying import applied_rows
 from fairexact.tasks.certifying import proof_words
@@ -28,20 +30,33 @@ from fairexact.tasks.saving import (
 @with_flags(*DATA, "json")
 def verify(**options: Any) -> bool:
     """Recheck a saved solution with no solver, and against DATA if given."""
+    with_data = options["data"] is not None or options["example"] is not None
+    if not with_data and flags_of(options).as_record():
+        raise InputError("data flags need DATA")
     document = document_of(options["file"])
-    verdict = verify_alone(document)
-    if verdict and (options["data"] is not None or options["example"] is not None):
+    verdict, cells = verify_alone(document), None
+    if verdict and with_data:
         stated = document["cells"]
         remembered = remembered_flags(
             read_source(document["source"]), stated["kind"], stated["digits"]
         )
-        verdict = verify_data(document, read_cells(options, remembered))
-    report = _accepted(document, verdict) if verdict else Report(f"REJECTED: {verdict.reason}", [])
-    emit(options, report, lambda: {"valid": verdict.valid, **asdict(verdict)})
+        cells = read_cells(options, remembered)
+        verdict = verify_data(document, cells)
+    source = None if cells is None else source_record(cells.source)
+    emit(
+        options,
+        _verdict_report(document, verdict, cells),
+        lambda: {"valid": verdict.valid, **asdict(verdict), "source": source},
+    )
     return verdict.valid
 
 
-def _accepted(document: dict[str, Any], verdict: Verification) -> Report:
+def _verdict_report(document: dict[str, Any], verdict: Verification, cells: Cells | None) -> Report:
+    # The file chooses the flags, and so which rows count. The reader must see what they did.
+    read = [] if cells is None else [data_section(cells)]
+    warnings = () if cells is None else cells.source.warnings
+    if not verdict:
+        return Report(f"REJECTED: {verdict.reason}", read, warnings)
     problem = read_problem(document["problem"])
     lines = [f"status {document['status']}"]
     for name in ("loss", "infimum"):
@@ -58,7 +73,9 @@ def _accepted(document: dict[str, Any], verdict: Verification) -> Report:
             if verdict.pooling_checked
             else "the scores are pooled, and the pooling went unchecked: that needs DATA"
         )
-    return Report(f"Verified: {problem_words(problem)}", [Section("Checks", lines)])
+    return Report(
+        f"Verified: {problem_words(problem)}", [*read, Section("Checks", lines)], warnings
+    )
 
 
 @click.command()

@@ -200,7 +200,7 @@ class _Reader:
         if table.skipped:
             yield f"skipped above the table: line {', '.join(map(str, table.skipped))}"
         for count, what in (
-            (self.left_out, "rows left out by --keep"),
+            (self.left_out, f"rows left out by --keep {listed(self.flags.keep)}"),
             (table.dropped, "incomplete or ragged rows dropped"),
             (headers, "repeated header lines skipped"),
         ):
