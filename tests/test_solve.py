@@ -31,6 +31,7 @@ def test_example_2_8(method):
     [
         ("--fairness pe", "5/12"),
         ("--fairness true_negative_rate_parity", "5/12"),
+        ("--fairness selection_rate_parity", "3/8"),
         ("--fairness eo", "1/4"),
         ("--fairness none", "1/4"),
         ("--alpha 1/2", "3/16"),

@@ -49,6 +49,7 @@ NOTIONS: dict[str, tuple[Rate, ...]] = {
 }
 _ALIASES = {
     "dp": "demographic_parity",
+    "selection_rate_parity": "demographic_parity",
     "pe": "predictive_equality",
     "false_positive_rate_parity": "predictive_equality",
     "true_negative_rate_parity": "predictive_equality",
