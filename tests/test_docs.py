@@ -77,3 +77,27 @@ def test_the_manual_covers_every_flag_and_claim():
     assert {flag for flag in flags if flag.startswith("--")} <= listed
     claims = set(re.findall(r"`([\w.-]+)`", text_of("docs/claims.md")))
     assert set(NAMES) <= claims
+
+
+OPTIONS = {
+    "`--tolerance`": "solve --tolerance 0.1",
+    "`--rate`,": "solve --rate 1",
+    "`--deterministic`, without": "solve --deterministic",
+    "`--blind`;": "solve --blind",
+    "`--method lp`": "solve --method lp",
+    "`frontier --over rate`": "frontier --over rate",
+    "`frontier --over tolerance`": "frontier --over tolerance",
+    "`frontier --over alpha`": "frontier --over alpha",
+    "`frontier --deterministic`": "frontier --over alpha --deterministic",
+    "`represent`": "represent",
+}
+
+
+@pytest.mark.parametrize("row", OPTIONS)
+def test_options_combine_as_the_table_says(cli, row):
+    (line,) = re.findall(rf"^\| {row}.*", text_of("docs/definitions.md"), re.MULTILINE)
+    columns = (("dp", "pe", "eo"), ("equalized_odds",), ("predictive_parity",), ("none",))
+    for notions, offered in zip(columns, line.split("|")[2:-1], strict=True):
+        for notion in notions:
+            status = {"yes": 0, "no": 2}[offered.strip()]
+            cli(f"{OPTIONS[row]} --example 2.8 --fairness {notion}", status=status)
