@@ -265,3 +265,30 @@ def test_the_reader_answers_any_bytes(tmp_path_factory, content):
         assert fx.read_table(path).people <= content.count(b"\n") + content.count(b"\r")
     except fx.InputError as error:
         assert "any.csv" in str(error)
+
+
+def test_an_accent_is_one_letter_however_it_is_encoded(write):
+    whole, apart = "é", "e\N{COMBINING ACUTE ACCENT}"
+    path = write(f"x,z,y\n{whole},{whole},{whole}\n{apart},{apart},{apart}\na,b,no\n")
+    for typed in (whole, apart):
+        dist = fx.read_table(path, positive=typed, keep={"z": typed})
+        assert dist.counts == {(whole, whole, 0): 0, (whole, whole, 1): 2}
+        assert fx.solve(dist).accept(typed, typed) == 1
+
+
+@pytest.mark.parametrize(
+    "other", ["NEW YORK", "New York.", "New  York", "New York\u200b", "\uff2eew York"]
+)
+def test_names_that_look_alike_draw_a_warning(cli, write, other):
+    path = write(f"x,z,y\nNew York,New York,1\n{other},{other},0\n")
+    warnings = cli("solve --json", path).err
+    assert "the groups " in warnings and "the features " in warnings
+    assert "much like a kept value" in cli("solve --json --keep", "z=New York", path).err
+
+
+def test_names_that_differ_by_a_sign_draw_none(cli, write):
+    assert "kept apart" not in cli("solve --json", write("x,z,y\n<5,A+,1\n>5,A-,0\n")).err
+
+
+def test_a_null_byte_is_named(cli, write):
+    assert "NULL byte" in cli("solve", write("x,z,y\na,A\0,1\nb,B,0\n"), status=2).err

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from fairexact.errors import InputError, listed, quoted
+from fairexact.model.names import trimmed
 
 _LABELS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]{1,30}([.,][0-9]{0,30})?([eE][+-]?[0-9]{1,2})?")
@@ -13,7 +14,7 @@ _MOST_LISTED = 1000
 
 def label_spelling(value: object) -> str:
     """One spelling for `Yes` and `yes`, and for `2` and `2.0`."""
-    text = str(value).strip().casefold()
+    text = trimmed(str(value)).casefold()
     if _PLAIN_NUMBER.fullmatch(text):
         return f"{Decimal(text.replace(',', '.')).normalize() + 0:f}"
     return text

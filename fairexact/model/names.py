@@ -1,6 +1,23 @@
 """How groups and features are spelled."""
 
+import unicodedata
+from collections.abc import Iterable
+
 from fairexact.errors import InputError, quoted
+
+
+def trimmed(text: str) -> str:
+    """Without outer spaces, and with one encoding of each accent, as macOS has another."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def lookalikes(names: Iterable[str]) -> list[list[str]]:
+    """The sets of names that differ only by case, width, spaces, unseen marks or a last dot."""
+    spellings: dict[str, set[str]] = {}
+    for name in names:
+        seen = filter(str.isprintable, unicodedata.normalize("NFKC", name).casefold())
+        spellings.setdefault("".join(seen).replace(" ", "").rstrip("."), set()).add(name)
+    return sorted(sorted(own) for own in spellings.values() if len(own) > 1)
 
 
 def is_missing(value: object) -> bool:
@@ -16,7 +33,7 @@ def name_of(value: object, what: str = "name") -> str:
     if isinstance(value, tuple | list):
         parts = [name_of(part, what) for part in value]
         return parts[0] if len(parts) == 1 else ", ".join(map(_unambiguous, parts))
-    text = "" if is_missing(value) else str(value).strip()
+    text = "" if is_missing(value) else trimmed(str(value))
     if not text:
         raise InputError(f"a {what} is missing: found {quoted(value)}")
     return text

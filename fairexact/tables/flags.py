@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from fairexact.errors import InputError, quoted
+from fairexact.model.names import trimmed
 from fairexact.model.numbers import require_digits
 
 _LISTS = ("group", "feature", "positive", "keep", "columns")
@@ -48,7 +49,7 @@ class DataFlags:
         spellings: dict[str, str] = {}
         values: dict[str, list[str]] = {}
         for condition in self.keep:
-            column, value = (part.strip() for part in condition.split("=", 1))
+            column, value = map(trimmed, condition.split("=", 1))
             values.setdefault(spellings.setdefault(column.casefold(), column), []).append(value)
         return values
 

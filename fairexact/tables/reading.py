@@ -8,7 +8,7 @@ from fairexact.errors import InputError, listed, quoted
 from fairexact.model import limits
 from fairexact.model.cells import Cells, Source, Tally, Weighting, X, cells_of
 from fairexact.model.labels import Labels, label_spelling, standard_label
-from fairexact.model.names import name_of
+from fairexact.model.names import lookalikes, name_of, trimmed
 from fairexact.model.numbers import brief, require_sum_of_one, rounded
 from fairexact.tables.counting import Fields, count_rows
 from fairexact.tables.flags import DataFlags
@@ -18,6 +18,7 @@ from fairexact.tables.sheet import Progress
 from fairexact.tables.table import Table
 
 _MOST_LISTED = 1000
+_MOST_LOOKALIKES = 10
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class _Reader:
         self.rows += count
 
     def _keeps(self, column: str) -> bool:
-        text = self.fields.text(column)
+        text = trimmed(self.fields.text(column))
         wanted = text in self.kept[column]
         if wanted or len(self.found[column]) < _MOST_LISTED:
             self.found[column].add(text)
@@ -208,11 +209,16 @@ class _Reader:
                 yield f"{what}: {count:,}"
 
     def _warnings(self) -> Iterator[str]:
-        spellings: dict[str, set[str]] = {}
-        for group in {group for _, group, _ in self.tally or self.decisions}:
-            spellings.setdefault(group.casefold(), set()).add(group)
-        for names in sorted(sorted(own) for own in spellings.values() if len(own) > 1):
-            yield f"the groups {listed(names)} differ only by case, and are kept apart"
+        named = {"groups": {group for _, group, _ in self.tally or self.decisions}}
+        if self.layout.kind == "feature":
+            named["features"] = {str(x) for x, _, _ in self.tally}
+        for what, names in named.items():
+            for alike in lookalikes(names)[:_MOST_LOOKALIKES]:
+                yield f"the {what} {listed(alike)} differ only by case or form, and are kept apart"
+        for column, wanted in self.kept.items():
+            for alike in lookalikes(self.found[column]):
+                if set(alike) & set(wanted) and (missed := set(alike) - set(wanted)):
+                    yield f"--keep leaves out {listed(sorted(missed))}, much like a kept value"
         negatives = self.labels.taken_as(0)
         if self.flags.positive and len(set(map(label_spelling, negatives))) > 1:
             yield f"several labels count as negative: {listed(negatives)}"

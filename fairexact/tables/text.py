@@ -29,7 +29,7 @@ def text_sheet(stream: IO[bytes], name: str, flags: DataFlags) -> Sheet:
         lines = io.TextIOWrapper(stream, encoding, newline="")
     except (LookupError, UnicodeError):
         raise InputError(f"{name}: cannot be read with --encoding {quoted(encoding)}") from None
-    delimiter = flags.delimiter or _delimiter_of(sample)
+    delimiter = flags.delimiter or _delimiter_of(sample, name)
     return Sheet(_chunks(lines, name, delimiter), delimiter=delimiter)
 
 
@@ -44,11 +44,16 @@ def _encoding_of(head: bytes, name: str) -> str:
     return match.encoding
 
 
-def _delimiter_of(sample: str) -> str:
+def _delimiter_of(sample: str, name: str) -> str:
     import clevercsv
 
-    with warnings.catch_warnings(action="ignore"):
-        dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"))
+    except clevercsv.Error as error:
+        raise InputError(
+            f"{name}: not plain text ({error}); check it, or give --delimiter"
+        ) from None
     return (dialect.delimiter if dialect else None) or ","
 
 
