@@ -207,3 +207,42 @@ def test_verify_shows_which_rows_the_files_own_flags_left_out(cli, write):
 def test_verify_refuses_data_flags_without_data(cli):
     cli("solve --example 2.8 --out s.json")
     assert "need DATA" in cli("verify s.json --group race", status=2).err
+
+
+FOUR_ROWS = "x,z,y,w\n0.9,A,1,500001\n0.1,A,0,500000\n0.9,B,1,500000\n0.1,B,0,500000\n"
+
+
+def test_weights_cannot_pass_for_a_large_sample(cli, write, folder):
+    document = cli("solve --score x --weight w --json", write(FOUR_ROWS)).json
+    document["cells"]["weighting"] = "rows"
+    # 2 sqrt(ln 80 / 2,000,000) = 0.00296
+    write(json.dumps(document | {"population_bound": "3/1000"}), "s.json")
+    assert "unweighted rows" in cli("verify s.json t.csv", status=1).out
+    assert "population_bound" in reason(document)
+
+
+def test_the_number_of_people_must_be_the_datas():
+    small, large = (table(a=[(n, 3 * n)], b=[(n, n)]) for n in (1, 1000))
+    assert "number of people" in fx.verify(fx.solve(large), small).reason
+
+
+def test_other_scores_are_not_blamed_on_the_pooling():
+    fitted, other = (table("score", a=[(1, 1), (1, n)], b=[(1, 1)]) for n in (2, 0))
+    assert "another mass" in fx.verify(fx.solve(fitted), other).reason
+
+
+def test_remembered_columns_cannot_stand_in_for_a_header(cli, write):
+    write("0.9,m,m,1\n0.9,m,f,1\n0.1,f,m,0\n0.1,f,f,0\n")
+    flags = "--score risk --group sex --label paid"
+    cli(f"solve t.csv --columns risk,k,sex,paid --keep k=m --keep k=f {flags} --out s.json")
+    assert "named 'risk', 'k', 'sex', 'paid'" in cli("verify s.json t.csv").out
+    write("risk,sex,coin,paid\n0.9,m,m,1\n0.9,m,f,1\n0.1,f,m,0\n0.1,f,f,0\n")
+    assert "this is a header" in cli(f"verify s.json t.csv {flags}", status=2).err
+
+
+def test_verify_says_which_groups_were_left_out(cli, write):
+    document = cli(
+        "solve --fairness eo --skip-undefined --json", write("x,z,y\na,A,1\nb,A,0\na,B,0\n")
+    ).json
+    document["source"]["warnings"] = []
+    assert "undefined in 'B'" in cli("verify", write(json.dumps(document), "s.json")).out

@@ -4,8 +4,8 @@ from fairexact.check.instance import Group, Table
 from fairexact.check.reading import Rejected, require
 
 
-def check_against_data(stated: Table, data: Table, same_size: bool) -> None:
-    """Masses must agree. `same_size` asks the same of the number of people."""
+def check_against_data(stated: Table, data: Table, bounded: bool) -> None:
+    """Masses and people must agree. `bounded` says that a population bound rests on the rows."""
     require(stated.by_score == data.by_score, "the data reads x differently: score or feature")
     require(stated.digits == data.digits, "the data is rounded differently")
     groups = {group.name: group for group in data.groups}
@@ -21,31 +21,41 @@ def check_against_data(stated: Table, data: Table, same_size: bool) -> None:
                 cells[x][1] * stated.total,
             ):
                 raise Rejected(f"a cell of group {group.name!r} has another mass in the data")
-    if same_size:
+    if {stated.weighting, data.weighting} <= {"rows", "counts"}:
         require(stated.total == data.total, "the data has another number of people")
+    require(not bounded or data.weighting == "rows", "population_bound needs unweighted rows")
+    for group in stated.groups if stated.pooled else ():
+        _check_pooling(group, groups[group.name])
 
 
-def _pooled_like(stated: Group, raw: Group) -> Group:
-    """Pool the raw scores at the stated cuts, and check that this hides no better threshold."""
-    pooled = Group(raw.name, [], [], [])
-    start = 0
+def _blocks(stated: Group, raw: Group) -> list[slice]:
+    """The raw scores that fall under each stated cut."""
+    blocks, start = [], 0
     for floor in stated.xs:
         end = start
         while end < len(raw.xs) and raw.xs[end] >= floor:
             end += 1
         require(end > start, f"group {raw.name!r} has other cells in the data")
-        negatives, positives = sum(raw.negatives[start:end]), sum(raw.positives[start:end])
-        lead = 0
-        for index in range(start, end):
-            lead += raw.positives[index] * negatives - raw.negatives[index] * positives
+        blocks.append(slice(start, end))
+        start = end
+    require(start == len(raw.xs), f"group {raw.name!r} has other cells in the data")
+    return blocks
+
+
+def _pooled_like(stated: Group, raw: Group) -> Group:
+    blocks = _blocks(stated, raw)
+    sums = ([sum(side[block]) for block in blocks] for side in (raw.negatives, raw.positives))
+    return Group(raw.name, [raw.xs[block.stop - 1] for block in blocks], *sums)
+
+
+def _check_pooling(stated: Group, raw: Group) -> None:
+    """The pooling must hide no better threshold."""
+    for block in _blocks(stated, raw):
+        negatives, positives, lead = sum(raw.negatives[block]), sum(raw.positives[block]), 0
+        for negative, positive in zip(raw.negatives[block], raw.positives[block], strict=True):
+            lead += positive * negatives - negative * positives
             if lead > 0:
                 raise Rejected(
                     f"the scores of group {raw.name!r} are pooled too coarsely: the top part of "
                     "a block has a higher precision than the block"
                 )
-        pooled.xs.append(raw.xs[end - 1])
-        pooled.negatives.append(negatives)
-        pooled.positives.append(positives)
-        start = end
-    require(start == len(raw.xs), f"group {raw.name!r} has other cells in the data")
-    return pooled

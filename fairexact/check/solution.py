@@ -64,8 +64,8 @@ def check_solution(document: dict[str, Any], data: object = None) -> None:
 
 def check_data(document: dict[str, Any], data: object) -> None:
     """Raise `Rejected` unless a true document is about these cells."""
-    same_size = document["population_bound"] is not None
-    check_against_data(read_table(document["cells"]), read_table(data), same_size)
+    bounded = document["population_bound"] is not None
+    check_against_data(read_table(document["cells"]), read_table(data), bounded)
 
 
 def _require_null(document: dict[str, Any], *keys: str) -> None:
@@ -161,8 +161,7 @@ def _check_rates(instance: Instance, document: dict[str, Any], accepted: list[Ac
     require(not by_group, "rates leaves out a group")
     gap = gap_of(instance, accepted) if accepted else None
     require_equal(document["gap"], gap, "gap")
-    if document["population_bound"] is not None:
-        require_equal(document["population_bound"], _dkw_bound(instance, gap), "population_bound")
+    require_equal(document["population_bound"], _dkw_bound(instance, gap), "population_bound")
 
 
 def _dkw_bound(instance: Instance, gap: Fraction | None) -> Fraction | None:

@@ -36,6 +36,9 @@ _SUBJECTS = ("decision", "threshold", "solution", "representation")
 @click.command()
 @click.argument("data", required=False)
 @click.option("--decision", metavar="COL", help="A column of decisions, or of probabilities.")
+@click.option(
+    "--accepted", metavar="VALUE", multiple=True, help="A decision that means yes. Repeatable."
+)
 @click.option("--threshold", metavar="T", help="The rule: accept when the score is at least T.")
 @click.option("--solution", metavar="FILE", help="A saved solution, to try on these rows.")
 @click.option("--representation", metavar="FILE", help="A saved representation, or your own CSV.")
@@ -45,6 +48,8 @@ def audit(**options: Any) -> bool:
     require_writable(options)
     if sum(options[name] is not None for name in _SUBJECTS) != 1:
         raise InputError(f"give exactly one of --{', --'.join(_SUBJECTS)}")
+    if options["accepted"] and options["decision"] is None:
+        raise InputError("--accepted goes with --decision")
     if options["representation"] is not None:
         return _audit_representation(options)
 

@@ -1,16 +1,18 @@
 """The flags that several commands share, and what they turn into."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any, TypeAlias, TypeVar
 
 import click
 
-from fairexact.errors import InputError
+from fairexact.errors import InputError, listed
 from fairexact.examples import example_named
 from fairexact.model.cells import Cells, Kind, Source
 from fairexact.model.problem import Problem
 from fairexact.report.terminal import progress_bar
+from fairexact.tables.decisions import DecisionColumn
 from fairexact.tables.flags import DataFlags, data_flags
 from fairexact.tables.reading import Reading, read_rows
 from fairexact.tasks.auditing import overridden
@@ -99,12 +101,33 @@ def flags_of(options: Options, remembered: Options | None = None) -> DataFlags:
     return data_flags(given, remembered)
 
 
+@contextmanager
+def naming_remembered(options: Options, remembered: Options | None) -> Iterator[None]:
+    """An error may be about a flag that the user never typed."""
+    try:
+        yield
+    except InputError as error:
+        silent = [
+            f"--{name} {listed(value if isinstance(value, list) else [value])}"
+            for name, value in (remembered or {}).items()
+            if name in ("weight", "keep", "positive", *FILE) and options.get(name, 0) in (None, ())
+        ]
+        if not silent:
+            raise
+        raise type(error)(
+            f"{error}. The saved file brings {' '.join(silent)}; "
+            "give a flag again to change it, or give it '' to drop it"
+        ) from None
+
+
 def read_data(options: Options, remembered: Options | None = None) -> Reading:
     if (options["data"] is None) == (options["example"] is None):
         raise InputError("give either a DATA file or --example, such as --example 2.8")
-    decision = options.get("decision")
+    decision = None
+    if options.get("decision") is not None:
+        decision = DecisionColumn(options["decision"], options["accepted"])
     if options["example"] is None:
-        with progress_bar("Reading") as progress:
+        with naming_remembered(options, remembered), progress_bar("Reading") as progress:
             return read_rows(options["data"], flags_of(options, remembered), decision, progress)
     example = example_named(options["example"])
     flags = flags_of(options, data_flags(remembered or {}, example.flags).as_record())

@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from fairexact.cli.options import DATA, FILE, flags_of, read_cells, remembered_flags, with_flags
+from fairexact.cli.options import (
+    DATA,
+    FILE,
+    flags_of,
+    naming_remembered,
+    read_cells,
+    remembered_flags,
+    with_flags,
+)
 from fairexact.cli.output import emit, require_writable, write_csv
 from fairexact.documents.parts import optional_number, read_problem, read_source, source_record
 from fairexact.errors import InputError
@@ -63,6 +71,9 @@ def _verdict_report(document: dict[str, Any], verdict: Verification, cells: Cell
         if (value := optional_number(document[name])) is not None:
             lines.append(f"{name} {with_decimal(value)}")
     lines.append(proof_words(problem))
+    for rate in problem.rates:
+        if lacking := [own["group"] for own in document["rates"] if own[rate.name] is None]:
+            warnings += (rate.left_out_words(lacking),)
     if verdict.data_checked:
         lines.append("the cells in the file are those of the data")
     else:
@@ -89,8 +100,9 @@ def apply(**options: Any) -> bool:
     require_writable(options)
     solution = load_solution(options["file"])
     cells = solution._cells
-    flags = flags_of(options, remembered_flags(cells.source, cells.kind, cells.digits))
-    with progress_bar("Applying") as progress:
+    remembered = remembered_flags(cells.source, cells.kind, cells.digits)
+    flags = flags_of(options, remembered)
+    with naming_remembered(options, remembered), progress_bar("Applying") as progress:
         write_csv(
             options["out"],
             applied_rows(solution._rule, options["data"], flags, options["seed"], progress),

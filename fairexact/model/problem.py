@@ -25,6 +25,9 @@ class Rate:
     def words(self) -> str:
         return self.name.replace("_", " ")
 
+    def left_out_words(self, groups: Sequence[str]) -> str:
+        return f"the {self.words} is undefined in {listed(groups)}: left out of that constraint"
+
     def weight(self, negatives: Amount, positives: Amount) -> Amount:
         return self.on_negatives * negatives + self.on_positives * positives
 

@@ -67,13 +67,14 @@ def _is_given(value: object) -> bool:
 
 
 def data_flags(given: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) -> DataFlags:
-    """Flags from a user's arguments, laid over those that a saved file remembers."""
+    """Flags from a user's arguments, laid over remembered ones. An empty value forgets one."""
     merged = dict(remembered or {})
     new = {name: value for name, value in given.items() if _is_given(value)}
     for one, others in (("score", ["feature"]), ("feature", ["score", "digits"])):
         for other in others if one in new else ():
             merged.pop(other, None)
-    merged.update(new)
+    forgotten = {name for name, value in new.items() if value in ("", ("",)) and name in merged}
+    merged = {name: value for name, value in (merged | new).items() if name not in forgotten}
 
     known = {field.name for field in fields(DataFlags)}
     for name, value in merged.items():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairexact.errors import InputError, listed, quoted
+from fairexact.errors import InputError, listed
 from fairexact.model.cells import Kind
 from fairexact.model.columns import column_key
 from fairexact.tables.flags import DataFlags
@@ -41,12 +41,6 @@ def layout_of(table: Table, flags: DataFlags, decision: str | None) -> Layout:
     x_named = bool(flags.feature or flags.score)
     implicit = not (flags.group and flags.label and (x_named or decision))
     for name in needed:
-        if implicit and name in "xzy" and not table.has(name):
-            flag = {"x": "--feature or --score", "z": "--group", "y": "--label"}.get(name)
-            raise InputError(
-                f"{table.name}: there is no column {quoted(name)}, so name the column with "
-                f"{flag}. The columns are {listed(table.header)}"
-            )
         table.places(name)
 
     xs = x_columns(flags) if x_named or (implicit and table.has("x")) else ()

@@ -8,9 +8,11 @@ from fairexact.errors import InputError, listed, quoted
 from fairexact.model import limits
 from fairexact.model.cells import Cells, Source, Tally, Weighting, X, cells_of
 from fairexact.model.labels import Labels, label_spelling, standard_label
-from fairexact.model.names import lookalikes, name_of, trimmed
+from fairexact.model.names import name_of, trimmed
 from fairexact.model.numbers import brief, require_sum_of_one, rounded
+from fairexact.tables import doubts
 from fairexact.tables.counting import Fields, count_rows
+from fairexact.tables.decisions import DecisionColumn
 from fairexact.tables.flags import DataFlags
 from fairexact.tables.layout import layout_of, needed_columns
 from fairexact.tables.opening import PathLike, open_table
@@ -18,7 +20,6 @@ from fairexact.tables.sheet import Progress
 from fairexact.tables.table import Table
 
 _MOST_LISTED = 1000
-_MOST_LOOKALIKES = 10
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,13 @@ def read_cells(path: PathLike, flags: DataFlags, progress: Progress | None = Non
 
 
 def read_rows(
-    path: PathLike, flags: DataFlags, decision: str | None, progress: Progress | None = None
+    path: PathLike,
+    flags: DataFlags,
+    decision: DecisionColumn | None,
+    progress: Progress | None = None,
 ) -> Reading:
-    with open_table(path, flags, needed_columns(flags, decision), progress) as table:
+    needed = needed_columns(flags, decision.name if decision else None)
+    with open_table(path, flags, needed, progress) as table:
         reader = _Reader(table, flags, decision)
         headers = count_rows(reader.fields, reader.take)
     try:
@@ -57,10 +62,11 @@ def _add(tally: Tally, key: tuple[X, str, int], weight: Fraction | int) -> None:
 
 
 class _Reader:
-    def __init__(self, table: Table, flags: DataFlags, decision: str | None) -> None:
+    def __init__(self, table: Table, flags: DataFlags, decision: DecisionColumn | None) -> None:
         self.table, self.flags, self.kept = table, flags, flags.kept
-        self.layout = layout = layout_of(table, flags, decision)
-        optional = [name for name in (layout.weight, decision) if name is not None]
+        self.decision = decision
+        self.layout = layout = layout_of(table, flags, decision.name if decision else None)
+        optional = [name for name in (layout.weight, layout.decision) if name is not None]
         self.fields = Fields(
             table, [*layout.xs, *layout.groups, layout.label, *optional, *self.kept]
         )
@@ -72,6 +78,7 @@ class _Reader:
         self.decision_lines: dict[str, int] = {}
         self.masses: list[Fraction | int] = []
         self.rows = self.left_out = 0
+        self.repeats = False
 
     def take(self, count: int) -> None:
         """Read everything before recording anything: the row may come again, or be dropped."""
@@ -105,6 +112,7 @@ class _Reader:
             self.decision_lines.setdefault(decision, fields.line)
         self.masses += [weight] if layout.masses else []
         self.rows += count
+        self.repeats |= count > 1
 
     def _keeps(self, column: str) -> bool:
         text = trimmed(self.fields.text(column))
@@ -135,12 +143,12 @@ class _Reader:
                 self.masses, "the masses in column 'p'", ". --weight p normalises them"
             )
         weighting: Weighting = "masses" if layout.masses else "counts" if layout.weight else "rows"
-        decisions = self._probabilities()
+        decisions, about_decisions = self._decided()
         source = Source(
             self.table.name,
             self.flags.as_record(),
             tuple(self._notes(headers)),
-            tuple(self._warnings()),
+            (*self._warnings(), *about_decisions),
         )
         cells = (
             cells_of(self.tally, layout.kind, weighting, self.flags.digits) if layout.xs else None
@@ -158,34 +166,16 @@ class _Reader:
             line = f"line {min(odd)}, " if odd and not self.flags.positive else ""
             raise InputError(f"{line}column {quoted(self.layout.label)}: {error}") from None
 
-    def _probabilities(self) -> Tally:
-        """Decisions are probabilities of acceptance or, failing that, spelled as the labels are."""
-        chances: dict[X, Fraction | None] = {
-            text: self._chance(text) for text in self.decision_lines
-        }
-        if odd := [str(text) for text, chance in chances.items() if chance is None]:
-            meanings = {
-                label_spelling(text): label for text, (label, _) in self.label_lines.items()
-            }
-            if any(label_spelling(text) not in meanings for text in chances):
-                raise InputError(
-                    f"line {self.decision_lines[odd[0]]}, column {quoted(self.layout.decision)}: "
-                    f"{quoted(odd[0])} is not a decision or a probability from 0 to 1"
-                )
-            chances = {text: Fraction(meanings[label_spelling(text)]) for text in chances}
+    def _decided(self) -> tuple[Tally, list[str]]:
+        """The rows by their probability of acceptance, and the warnings about that."""
         tally: Tally = {}
+        if self.decision is None:
+            return tally, []
+        labels = {label_spelling(text): label for text, (label, _) in self.label_lines.items()}
+        chances = self.decision.chances(self.decision_lines, labels, self.fields.numbers)
         for (text, group, label), weight in self.decisions.items():
-            _add(tally, (chances[text] or Fraction(0), group, label), weight)
-        return tally
-
-    def _chance(self, text: str) -> Fraction | None:
-        if (label := standard_label(text)) is not None:
-            return Fraction(label)
-        try:
-            chance = self.fields.numbers.read(text)
-        except InputError:
-            return None
-        return chance if 0 <= chance <= 1 else None
+            _add(tally, (chances[str(text)], group, label), weight)
+        return tally, list(self.decision.warnings(chances, labels))
 
     def _notes(self, headers: int) -> Iterator[str]:
         layout, table = self.layout, self.table
@@ -198,6 +188,11 @@ class _Reader:
             f"{x}group {listed(layout.groups)}, label {quoted(layout.label)} "
             f"(positive: {listed(self.labels.taken_as(1)) or 'none'})"
         )
+        if table.named_by_flag:
+            yield f"no header line; the columns are named {listed(table.header, 99)}"
+        given = self.flags.as_record()
+        if forms := [name for name in ("delimiter", "decimal", "encoding") if name in given]:
+            yield "read with " + ", ".join(f"--{name} {quoted(given[name])}" for name in forms)
         if table.skipped:
             yield f"skipped above the table: line {', '.join(map(str, table.skipped))}"
         for count, what in (
@@ -209,23 +204,23 @@ class _Reader:
                 yield f"{what}: {count:,}"
 
     def _warnings(self) -> Iterator[str]:
-        named = {"groups": {group for _, group, _ in self.tally or self.decisions}}
-        if self.layout.kind == "feature":
-            named["features"] = {str(x) for x, _, _ in self.tally}
-        for what, names in named.items():
-            for alike in lookalikes(names)[:_MOST_LOOKALIKES]:
-                yield f"the {what} {listed(alike)} differ only by case or form, and are kept apart"
-        for column, wanted in self.kept.items():
-            for alike in lookalikes(self.found[column]):
-                if set(alike) & set(wanted) and (missed := set(alike) - set(wanted)):
-                    yield f"--keep leaves out {listed(sorted(missed))}, much like a kept value"
+        layout, table, tally = self.layout, self.table, self.tally or self.decisions
+        if table.dropped:
+            yield (
+                f"{table.dropped:,} of {table.dropped + self.rows:,} rows were dropped; "
+                "the result is about the rest, who may differ from them"
+            )
+        yield from doubts.about_groups({group for _, group, _ in tally})
+        if layout.kind == "feature":
+            yield from doubts.about_spellings("features", {str(x) for x, _, _ in self.tally})
+        yield from doubts.about_keeping(self.kept, self.found)
         negatives = self.labels.taken_as(0)
         if self.flags.positive and len(set(map(label_spelling, negatives))) > 1:
             yield f"several labels count as negative: {listed(negatives)}"
-        if self.layout.decision and 0 in map(standard_label, self.flags.positive):
-            yield "a decision of 1 or yes is read as predicting the label given in --positive"
-        used = [*self.layout.xs, self.layout.decision or ""]
-        if self.layout.weight is None and self.table.has("p") and "p" not in map(str.lower, used):
+        unused = [n for i, n in enumerate(table.header) if n and i not in self.fields.places]
+        if layout.weight is None and "p" in map(str.lower, unused):
             yield "column 'p' is not used; give --weight p if it holds the masses"
-        if self.table.first_spanning_row:
-            yield f"the row at line {self.table.first_spanning_row} spans several lines in quotes"
+        elif layout.weight is None and not self.repeats:
+            yield from doubts.about_counts(tally, unused)
+        if table.first_spanning_row:
+            yield f"the row at line {table.first_spanning_row} spans several lines in quotes"

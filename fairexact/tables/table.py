@@ -8,6 +8,9 @@ from fairexact.model.columns import column_key, find_column
 from fairexact.tables.flags import DataFlags
 from fairexact.tables.sheet import Chunk, Sheet
 
+# The flags that replace the default column names.
+_FLAGS = {"x": "--feature or --score", "z": "--group", "y": "--label"}
+
 
 def is_blank(row: Sequence[str]) -> bool:
     return not "".join(row).strip()
@@ -38,12 +41,24 @@ class Table:
         self.has_needed = bool(filled) and likeness(top)[0] == len(wanted)
         self.header = [cell.strip() for cell in rows[top]] if filled else []
         start = top + 1
-        if filled and flags.columns and not self.has_needed:
+        self.named_by_flag = bool(filled and flags.columns and not self.has_needed)
+        if self.named_by_flag:
+            self._require_no_other_header(lines[top], wanted)
             self.header = [column.strip() for column in flags.columns]
             top = start = next((i for i in filled if not self._is_title(rows[i])), filled[0])
         self.skipped = [lines[index] for index in filled if index < top]
         self._first: Chunk = lines[start:], rows[start:]
         self._usual_width = next((len(rows[i]) for i in filled if i >= start), 0)
+
+    def _require_no_other_header(self, line: int, wanted: set[str]) -> None:
+        """Names laid over a real header would make one column pass for another."""
+        found = {(i, key) for i, key in enumerate(map(column_key, self.header)) if key in wanted}
+        moved = found - set(enumerate(map(column_key, self.flags.columns)))
+        if moved and len({key for _, key in found}) > 1:
+            raise InputError(
+                f"{self.where(line)}: this is a header, and --columns puts its names elsewhere; "
+                "--columns is for a file without one"
+            )
 
     def _is_title(self, row: list[str]) -> bool:
         filled = sum(1 for cell in row if cell.strip())
@@ -58,7 +73,10 @@ class Table:
         try:
             return find_column(self.header, column)
         except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
+            advice = f". Name the column with {_FLAGS[column]}" if column in _FLAGS else ""
+            if any(name.isdigit() for name in self.header):
+                advice += ". If the file has no header, give --columns"
+            raise InputError(f"{self.name}: {error}{advice}") from None
 
     def where(self, line: int, column: str | None = None) -> str:
         return f"{self.name}, line {line}" + (f", column {quoted(column)}" if column else "")

@@ -118,4 +118,4 @@ def _warnings(cells: Cells, problem: Problem) -> Iterator[str]:
             )
     for rate in problem.rates:
         if lacking := [group.name for group in cells.groups if not rate.denominator(group)]:
-            yield f"the {rate.words} is undefined in {listed(lacking)}: left out of that constraint"
+            yield rate.left_out_words(lacking)
