@@ -52,6 +52,12 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         ) from error
 
 
+def require_type(value: object, *kinds: type) -> None:
+    if not isinstance(value, kinds):
+        expected = " or ".join(kind.__name__ for kind in kinds)
+        raise InputError(f"expected a {expected}, not {type(value).__name__}")
+
+
 def quoted(value: object) -> str:
     """A user's value for a message: quoted, escaped and short."""
     text = str(value)

@@ -102,3 +102,55 @@ def test_the_bound_by_hand_and_only_for_unweighted_scores():
     # 2 sqrt(ln(2 * 2 / 0.05) / (2 * 1000)) = 0.09361...
     assert fx.solve(fx.Distribution.from_scores(*rows)).population_bound == F(937, 10000)
     assert fx.solve(fx.Distribution.from_scores(*rows, weights=[2] * 2000)).population_bound is None
+
+
+def test_decisions_in_words_of_their_own(cli, write):
+    write("z,y,d\na,1,Detain\na,0,Release\nb,1,Detain\nb,0,Detain\n")
+    assert "--accepted" in cli("audit t.csv --decision d", status=2).err
+    found = cli("audit t.csv --decision d --accepted detain --json", status=1).json
+    assert (found["gap"], found["loss"]) == ("1/2", "1/4")
+    assert "'Release'" in cli("audit t.csv --decision d --accepted Keep", status=2).err
+
+
+def test_a_decision_that_could_be_the_negative_label(cli, write):
+    write("z,y,d\na,1,1\na,2,1\nb,1,1\nb,1,1\n")
+    assert "--accepted" in cli("audit t.csv --decision d --positive 2 --json").err
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags", "words"),
+    [
+        ([f"{z},{y},{d},7" for z in "ab" for y in "01" for d in "01"], "", "table of counts"),
+        (["a,,1,7", "a,1,0,7", "b,0,0,7"], "--drop-incomplete", "1 of 3 rows were dropped"),
+        (["a,1,1,7", "b,0,0,7"], "--keep z=a", "only one group"),
+        (["a,1,1,7", "#N/A,0,1,7"], "", "may mark missing values"),
+    ],
+)
+def test_a_doubtful_verdict_of_fair_comes_with_a_warning(cli, write, rows, flags, words):
+    write("\n".join(["z,y,d,n", *rows]))
+    assert words in cli(f"audit t.csv --group z --label y --decision d --json {flags}").err
+
+
+def test_a_remembered_flag_is_named_and_can_be_dropped(cli, write):
+    write("x,z,y,n,year\nh,a,1,3,1\nh,b,1,2,1\n")
+    cli("solve t.csv --weight n --keep year=1 --out s.json")
+    write("x,z,y\nh,a,1\nh,b,0\n", "new.csv")
+    message = cli("audit new.csv --solution s.json", status=2).err
+    assert "brings --weight 'n' --keep 'year=1'" in message
+    assert cli("audit new.csv --solution s.json --json --weight= --keep=").json["loss"] == "1/2"
+    cli("solve new.csv --weight=", status=2)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda dist: fx.audit(dist, 1),
+        lambda dist: fx.apply(dist, ["x1"], ["A"]),
+        lambda dist: fx.audit_representation(dist, dist),
+        lambda dist: fx.encode(dist, dist, seed=0),
+        fx.verify,
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(call):
+    with pytest.raises(fx.InputError, match="expected a"):
+        call(fx.example("2.8"))

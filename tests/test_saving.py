@@ -70,3 +70,9 @@ def test_saving_keeps_a_files_permissions(folder, write):
 def test_no_command_writes_over_its_data(cli, write):
     assert "named twice" in cli("solve t.csv --out", "./" + write(EXAMPLE_CSV), status=2).err
     assert Path("t.csv").read_text() == EXAMPLE_CSV
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.xlsx"])
+def test_a_file_is_not_written_under_the_name_of_another_format(cli, folder, name):
+    assert "cannot write" in cli("solve --example 2.8 --out", name, status=2).err
+    assert not list(folder.iterdir())

@@ -73,3 +73,17 @@ def test_refute_writes_a_table_that_solve_reads(cli, write):
     losses = [F(cli(f"solve c.csv --json {flag}").json["loss"]) for flag in ("", "--deterministic")]
     assert losses[0] < losses[1]
     assert "conjecture(dist)" in cli("refute", write("x = 1", "none.py"), status=2).err
+
+
+@pytest.mark.parametrize("name", "ABC")
+def test_a_conjecture_may_name_a_group(name):
+    def has_one_person(dist):
+        return sum(n for (_, z, _), n in dist.counts.items() if z == name) == 1
+
+    result = fx.find_counterexample(has_one_person, groups=3, random_instances=0)
+    assert (result.people, result.proved_smallest) == (4, True)
+
+
+def test_a_conjecture_that_was_never_tested_is_no_success(cli, write):
+    write("import fairexact\ndef conjecture(dist): raise fairexact.UndefinedRateError", "c.py")
+    assert "never tested" in cli("refute c.py --max-people 2", status=2).err

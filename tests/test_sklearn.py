@@ -191,3 +191,21 @@ def test_the_synthetic_experiment_comes_near_its_population(cli):
     plain, _, exact = cli("experiment synthetic --repeats 2 --json").json["results"]
     assert plain["measures"]["fitted_accuracy"][0] == pytest.approx(0.7813, abs=0.005)
     assert exact["measures"]["fitted_accuracy"][0] == pytest.approx(0.7779, abs=0.005)
+
+
+def test_deciding_one_row_at_a_time():
+    features, groups = np.array([[1]] * 6 + [[0]] * 2), np.array(list("AAAADDDD"))
+    model = FairThresholdClassifier(LogisticRegression(), holdout=0, random_state=0)
+    model.fit(features, [1, 1, 1, 0, 1, 0, 0, 0], sensitive_features=groups)
+    with pytest.warns(UserWarning, match="same draw"):
+        model.predict([[1]], sensitive_features=["A"])
+    rng = np.random.default_rng(0)
+    draws = [model.predict([[1]], sensitive_features=["A"], random_state=rng) for _ in range(400)]
+    # Example 2.8 accepts this cell with probability 1/2.
+    assert 160 < np.sum(draws) < 240
+
+
+def test_scoring_on_other_labels_is_an_error():
+    model = FairThresholdClassifier(FROZEN).fit(X, Y, sensitive_features=GROUPS)
+    with pytest.raises(fx.InputError, match="'no'"):
+        model.score(X[:1], ["no"], sensitive_features=GROUPS[:1])

@@ -29,6 +29,8 @@ def require_writable(options: Options) -> None:
         if os.path.realpath(target) == os.path.realpath(other):
             raise InputError(f"{target} is named twice; writing it would destroy the other")
     for target in written:
+        if target.lower().endswith((".xlsx", ".xls", ".parquet", ".gz")):
+            raise InputError(f"cannot write {target}: that format is read, but not written")
         if not os.path.isdir(os.path.dirname(os.path.abspath(target))):
             raise InputError(f"cannot write {target}: there is no such folder")
     if options.get("report") or options.get("figure"):

@@ -55,6 +55,11 @@ def refute(**options: Any) -> bool:
     with redirect_stdout(sys.stderr):
         conjecture = _conjecture_in(options["conjecture"])
         result = find_counterexample(conjecture, **{name: options[name] for name in _SEARCH})
+    if not result.instances_checked:
+        raise InputError(
+            f"the conjecture was never tested: {result.instances_skipped:,} instances were skipped "
+            f"for an undefined rate. Searched: {result.searched}"
+        )
     if (out := options["out"]) and result.refuted:
         with replacing(out) as stream:
             stream.write(result.to_latex() if out.lower().endswith(".tex") else result.to_csv())

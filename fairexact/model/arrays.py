@@ -109,18 +109,18 @@ def binary_labels(labels: ArrayLike) -> NDArray[np.bool_]:
     return positive
 
 
-def finite_scores(scores: ArrayLike) -> NDArray[Any]:
+def finite_scores(scores: ArrayLike, what: str = "score") -> NDArray[Any]:
     """A numeric array as it is; anything else as fractions."""
-    array = column(scores, "scores")
+    array = column(scores, f"{what}s")
     if array.dtype.kind == "b":
         return array.astype(np.int8)
     if array.dtype.kind not in "iuf":
-        fractions = [exact(value, f"score at index {i}") for i, value in enumerate(array)]
+        fractions = [exact(value, f"{what} at index {i}") for i, value in enumerate(array)]
         return np.array(fractions, dtype=object)
     if not (finite := np.isfinite(array)).all():
         index = int(np.argmin(finite))
         found = "NaN" if is_missing(array[index]) else array[index]
-        raise InputError(f"the score at index {index} is {found}, not a finite number")
+        raise InputError(f"the {what} at index {index} is {found}, not a finite number")
     return array
 
 

@@ -37,7 +37,7 @@ def block_words(blocks: Sequence[Block[Any]], index: int) -> str:
     """`x1; x2`, or `0.2 <= score < 0.9`. Many features are summarised by the two at the ends."""
     block = blocks[index]
     if len(block.features) > _FEATURES_NAMED:
-        return f"{len(block.features):,} cells, from {block.features[0]} to {block.features[-1]}"
+        return f"{len(block.features):,} cells: {block.features[0]}; ...; {block.features[-1]}"
     if block.features:
         return "; ".join(block.features)
     ceiling = blocks[index - 1].floor if index else None

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from fairexact.errors import InputError, quoted
+from fairexact.errors import InputError, quoted, require_type
 from fairexact.model.arrays import score_cells
 from fairexact.model.cells import Cells, Kind, Tally, Weighting, X, cells_of, x_text
 from fairexact.model.display import html_table
@@ -123,8 +123,7 @@ class Distribution:
 
 
 def cells_in(dist: Distribution) -> Cells:
-    if not isinstance(dist, Distribution):
-        raise InputError(f"expected a Distribution, not {type(dist).__name__}")
+    require_type(dist, Distribution)
     return dist._cells
 
 

@@ -62,9 +62,14 @@ class Solution:
     def warnings(self) -> tuple[str, ...]:
         found = self._cells.source.warnings
         if self.threshold_rule is False:
+            how = (
+                "some group's best cells are turned away, or its worse cells let in"
+                if self._cells.kind == "feature"
+                else "some group's accepted scores hold a lower share than its rejected ones"
+            )
             found += (
-                "this is no group-wise threshold rule: some group's best cells are turned away, "
-                "or its worse cells let in, to bring its precision down",
+                f"this is no group-wise threshold rule on the share of positives: {how}, "
+                "to bring its precision down",
             )
         return found
 

@@ -32,15 +32,17 @@ def search_report(result: SearchResult) -> Report:
         ],
     )
     if not result.refuted:
-        idle = [] if result.instances_checked else ["the conjecture was never tested"]
-        return Report("No counterexample found, which is not a proof", [searched], idle)
+        return Report("No counterexample found, which is not a proof", [searched])
     smallest = "proved smallest" if result.proved_smallest else "not proved smallest"
+    scored = result._found().kind == "score"
     rows = [list(map(str, row.values())) for row in _people(result)]
     return Report(
-        f"Refuted by {result.people} people, {smallest}",
+        f"Refuted by {result.people} {'person' if result.people == 1 else 'people'}, {smallest}",
         [
             Section("Counterexample", (), ("x", "z", "y", "people"), rows),
-            Section("As CSV", result.to_csv().splitlines()),
+            Section(
+                "As CSV, for solve --score x" if scored else "As CSV", result.to_csv().splitlines()
+            ),
             Section("As LaTeX", result.to_latex().splitlines()),
             searched,
         ],

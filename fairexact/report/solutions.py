@@ -65,7 +65,8 @@ def _result(solution: Solution) -> Iterator[str]:
     if parity:
         yield f"Condition (*) {'holds' if solution.condition_star else 'fails'}"
     if solution.threshold_rule is not None:
-        yield f"the rule is {'' if solution.threshold_rule else 'not '}a group-wise threshold rule"
+        verb = "is" if solution.threshold_rule else "is not"
+        yield f"the rule {verb} a group-wise threshold rule on the share of positives"
     if (bound := solution.population_bound) is not None:
         yield (
             f"population gap at most {decimal_text(bound)} with 95% confidence, if the rows are "

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from fairexact.errors import InputError, quoted
+from fairexact.errors import InputError, quoted, require_type
 from fairexact.model.cell_map import Block, CellMap
 from fairexact.model.cells import Cells, x_text
 from fairexact.model.distribution import Distribution, cells_in
@@ -61,6 +61,7 @@ def encode(
     representation: Representation, dist: Distribution, *, seed: int
 ) -> Iterator[tuple[str, int]]:
     """A drawn point and the label for each person, shuffled so that the order tells nothing."""
+    require_type(representation, Representation)
     cells, draws = cells_in(dist), Draws(seed)
     if cells.people is None:
         raise InputError("encoding draws a point for each person, so it needs rows or whole counts")

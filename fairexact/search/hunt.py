@@ -2,6 +2,7 @@
 
 import random
 import time
+import traceback
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -19,6 +20,7 @@ from fairexact.search.instances import (
     Instance,
     all_instances,
     distribution_of,
+    in_every_order,
     people_in,
     random_instance,
     simpler_instances,
@@ -59,7 +61,7 @@ def find_counterexample(
 
     found, exhausted = None, min(groups - 1, max_people)
     for people in range(groups, max_people + 1):
-        found = trial.first_failure(all_instances(people, groups, kind))
+        found = trial.first_failure(in_every_order(all_instances(people, groups, kind)))
         if found or trial.out_of_time:
             break
         exhausted = people
@@ -75,7 +77,7 @@ def find_counterexample(
 
     searched = (
         f"every instance of {groups} groups with up to {exhausted} people, with x as a {kind}, "
-        "up to renaming"
+        "up to renaming x"
     )
     if tried:
         searched += (
@@ -127,8 +129,11 @@ class _Trial:
         except DisagreementError as error:
             raise DisagreementError(f"{error}, on this instance:\n{csv_text(dist)}") from error
         except Exception as error:
+            # The first frame is this one, and the next is the conjecture's.
+            frames = traceback.extract_tb(error.__traceback__)[1:2]
+            place = "".join(f" at line {frame.lineno}" for frame in frames)
             raise ConjectureError(
-                f"the conjecture raised {type(error).__name__}: {error}\n"
+                f"the conjecture raised {type(error).__name__}{place}: {error}\n"
                 f"on this instance:\n{csv_text(dist)}"
             ) from error
         # A forgotten `return` would otherwise refute anything.

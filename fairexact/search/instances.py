@@ -1,9 +1,9 @@
 """Populations of a few people: all of them in order of size, random ones, and simpler ones."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import zip_longest
+from itertools import permutations, zip_longest
 from typing import TypeAlias
 
 from fairexact.model.cells import Kind
@@ -67,6 +67,16 @@ def all_instances(people: int, groups: int, kind: Kind = "feature") -> Iterator[
         sizes = [people_in((group,)) for group in instance]
         if sizes[0] and sizes == sorted(sizes) and shape(instance) not in seen:
             yield instance
+
+
+def in_every_order(instances: Iterable[Instance]) -> Iterator[Instance]:
+    """The instances, and then each with its groups exchanged, as a conjecture may name one."""
+    seen = []
+    for instance in instances:
+        seen.append(instance)
+        yield instance
+    for instance in seen:
+        yield from list(dict.fromkeys(permutations(instance)))[1:]
 
 
 def separate_instances(people: int, groups: int, kind: Kind = "feature") -> Iterator[Instance]:

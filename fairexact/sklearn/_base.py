@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -147,7 +148,15 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type
     ) -> NDArray[Any]:
         """Drawn labels. `random_state` defaults to the estimator's own."""
         seed = _seed_from(self.random_state if random_state is None else random_state)
-        accepted = self._apply(X, sensitive_features, seed).decision == 1
+        decisions = self._apply(X, sensitive_features, seed)
+        chances, accepted = decisions.accept_exact, decisions.decision == 1
+        same_coin = random_state is None and isinstance(self.random_state, Integral)
+        if same_coin and len(chances) == 1 and 0 < chances[0] < 1:
+            warnings.warn(
+                "the estimator's random_state gives every call the same draw, so deciding one row "
+                "at a time is not fair; pass predict one numpy Generator as random_state",
+                stacklevel=2,
+            )
         labels: NDArray[Any] = self.classes_[np.where(accepted, self._positive, 1 - self._positive)]
         return labels
 
@@ -162,7 +171,10 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type
         """The expected accuracy, so that no draw sways a model search."""
         chances = self.predict_proba(X, sensitive_features=sensitive_features)
         check_consistent_length(chances, y)
-        right = (chances * (column_or_1d(y)[:, None] == self.classes_)).sum(axis=1)
+        matches = (labels := column_or_1d(y))[:, None] == self.classes_
+        if len(unknown := labels[~matches.any(axis=1)]):
+            raise InputError(f"y has {quoted(unknown[0])}, which is not in {listed(self.classes_)}")
+        right = (chances * matches).sum(axis=1)
         weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
         return float(np.average(right, weights=weights))
 

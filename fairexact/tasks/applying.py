@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fairexact.errors import InputError, listed
+from fairexact.errors import InputError, listed, require_type
 from fairexact.model.arrays import encode_names, finite_scores, require_equal_lengths
 from fairexact.model.cell_map import Rule
 from fairexact.model.draws import Draws, ceilings
@@ -40,6 +40,7 @@ def apply(
     solution: Solution, x: ArrayLike, groups: ArrayLike | None = None, *, seed: int | None = None
 ) -> Decisions:
     """Each person's probability of acceptance and, given a seed, a drawn decision."""
+    require_type(solution, Solution)
     return apply_rule(solution._rule, x, groups, seed)
 
 
@@ -51,7 +52,7 @@ def apply_rule(rule: Rule, x: ArrayLike, groups: ArrayLike | None, seed: int | N
         features, codes = encode_names(x, "feature")
         values = np.array(features, dtype=object)[codes]
     if groups is None and not rule.blind:
-        raise InputError("this rule needs each person's group")
+        raise InputError("this rule needs each person's group (groups, or sensitive_features)")
     names, members = [""], np.zeros(len(values), dtype=np.uint8)
     if groups is not None and not rule.blind:
         names, members = encode_names(groups, "group")

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from numpy.typing import ArrayLike
 
-from fairexact.errors import InputError, UndefinedRateError, listed
-from fairexact.model.arrays import score_cells
+from fairexact.errors import InputError, UndefinedRateError, listed, require_type
+from fairexact.model.arrays import finite_scores, score_cells
 from fairexact.model.cell_map import Block, CellMap, Rule
 from fairexact.model.cells import Cells
 from fairexact.model.distribution import Distribution, cells_in
@@ -63,6 +63,8 @@ def audit(
     if (solution is None) == (threshold is None):
         raise InputError("give exactly one of a solution and threshold=")
     cells = cells_in(dist)
+    if solution is not None:
+        require_type(solution, Solution)
     options = {"fairness": fairness, "alpha": alpha, "tolerance": tolerance}
     problem = overridden(
         solution.problem if solution else Problem(), {**options, "skip_undefined": skip_undefined}
@@ -87,7 +89,8 @@ def audit_decisions(
     problem = make_problem(
         fairness, alpha=alpha, tolerance=tolerance, skip_undefined=skip_undefined
     )
-    return audit_probabilities(score_cells(decisions, labels, groups, weights), None, problem)
+    chances = finite_scores(decisions, "decision")
+    return audit_probabilities(score_cells(chances, labels, groups, weights), None, problem)
 
 
 def overridden(problem: Problem, options: Mapping[str, object]) -> Problem:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fairexact.check.downstream import check_downstream, points_of
-from fairexact.errors import DisagreementError, InputError
+from fairexact.errors import DisagreementError, InputError, require_type
 from fairexact.model.cells import Cells
 from fairexact.model.distribution import Distribution, cells_in
 from fairexact.model.numbers import Number, brief
@@ -52,6 +52,7 @@ def audit_representation(
     skip_undefined: bool = False,
 ) -> RepresentationAudit:
     """The worst gap and the best loss downstream. The notion defaults to the representation's."""
+    require_type(representation, Representation)
     problem = make_problem(
         fairness or representation.fairness or "demographic_parity",
         alpha=alpha,

@@ -8,7 +8,7 @@ from fairexact.check.reading import Rejected, TooLarge
 from fairexact.check.solution import check_data, check_solution
 from fairexact.documents import representations, solutions
 from fairexact.documents.files import json_text, read_json, replacing, require_format
-from fairexact.errors import CertificateError, InputError, LimitError
+from fairexact.errors import CertificateError, InputError, LimitError, require_type
 from fairexact.model.cells import Cells
 from fairexact.model.distribution import Distribution, cells_in
 from fairexact.model.solution import Solution
@@ -37,9 +37,10 @@ class Verification:
 
 def save(result: Solution | Representation, path: PathLike) -> None:
     """Write JSON. A representation is exported instead if the name ends in .csv or .graphml."""
-    if not isinstance(result, Solution | Representation):
-        raise InputError(f"expected a Solution or a Representation, not {type(result).__name__}")
+    require_type(result, Solution, Representation)
     ending = os.path.splitext(path)[1].lower()
+    if isinstance(result, Solution) and ending in (".csv", ".graphml"):
+        raise InputError(f"cannot write {os.fspath(path)}: a solution is saved as JSON")
     with replacing(path) as stream:
         if isinstance(result, Solution):
             stream.write(json_text(solutions.solution_document(result)))
@@ -79,6 +80,7 @@ def verify(solution: Solution | PathLike, dist: Distribution | None = None) -> V
 def document_of(solution: Solution | PathLike) -> dict[str, Any]:
     if isinstance(solution, Solution):
         return solutions.solution_document(solution)
+    require_type(solution, Solution, str, os.PathLike)
     document: dict[str, Any] = read_json(solution)
     require_format(document, os.fspath(solution), solutions.FORMAT)
     return document
