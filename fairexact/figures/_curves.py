@@ -124,12 +124,14 @@ def plot_roc(result: Solution | Audit, ax: Axes | None = None) -> Axes:
             )
             points.add(point)
             ax.plot(*map(float, point), markersize=8, markeredgecolor="white", zorder=3, **looks)
-    for point in points if len(points) <= 2 else ():
+    # The lower point's label goes a line further down, in case the two are close.
+    labelled = sorted(points, key=lambda point: -point[1]) if len(points) <= 2 else []
+    for line, point in enumerate(labelled, 1):
         text = "({}, {})".format(*map(style.number_label, point))
         ax.annotate(
             text,
             (float(point[0]), float(point[1])),
-            (8, -12),
+            (8, -12 * line),
             textcoords="offset points",
             size="small",
         )
