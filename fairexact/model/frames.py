@@ -14,7 +14,7 @@ from fairexact.model.labels import Labels
 from fairexact.model.names import is_missing, name_of
 from fairexact.model.numbers import brief, exact, require_digits, rounded
 
-# Some engines add integers in 64 bits, and some pass them through floats.
+# Floats add whole numbers exactly up to here. Integers would overflow, at which Spark stops.
 _SAFE_SUM = 2**53
 
 
@@ -106,10 +106,10 @@ def _summed(frame: Any, keys: list[str]) -> list[tuple[Any, ...]] | None:
 
     weight = nw.col(keys[-1])
     rows = _rows(
-        frame.with_columns(weight.cast(nw.Int64))
+        frame.with_columns(weight.cast(nw.Float64).alias("addend"))
         .group_by(keys[:-1])
         .agg(
-            weight.sum().alias("sum"),
+            nw.col("addend").sum().alias("sum"),
             weight.min().alias("least"),
             weight.max().alias("most"),
             weight.count().alias("present"),
