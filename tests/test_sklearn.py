@@ -209,3 +209,9 @@ def test_scoring_on_other_labels_is_an_error():
     model = FairThresholdClassifier(FROZEN).fit(X, Y, sensitive_features=GROUPS)
     with pytest.raises(fx.InputError, match="'no'"):
         model.score(X[:1], ["no"], sensitive_features=GROUPS[:1])
+
+
+def test_an_experiment_passes_on_the_readers_warnings(cli, write):
+    rows = zip(SCORES, np.where(GROUPS == "west", "North", GROUPS), Y, strict=True)
+    write("x,z,y\n" + "".join(f"{x},{z},{y}\n" for x, z, y in rows))
+    assert "differ only by case" in cli("experiment scores t.csv --repeats 2 --json").err

@@ -45,6 +45,7 @@ def study_report(study: Study, summaries: Sequence[Summary], repeats: int, seed:
     return Report(
         f"Experiment {study.name}: {repeats} repeats from seed {seed}",
         [Section("Mean (standard deviation)", (), header, rows), Section("Notes", notes)],
+        study.warnings,
     )
 
 

@@ -35,6 +35,7 @@ class Study:
     name: str
     draws: Mapping[str, Draw]
     population: Mapping[str, float] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
 
 
 def _resampled(rng: np.random.Generator, size: int) -> list[NDArray[Any]]:
@@ -50,8 +51,10 @@ def _disjoint(rng: np.random.Generator, size: int) -> list[NDArray[Any]]:
 def study_named(name: str, path: str, flags: DataFlags) -> Study:
     if name == "synthetic":
         return Study(name, {"fresh": _synthetic}, synthetic.population_values())
+    doubts: tuple[str, ...] = ()
     if name == "scores":
-        rows, batch_size = _people(read_cells(path, flags)), None
+        cells = read_cells(path, flags)
+        rows, batch_size, doubts = _people(cells), None, cells.source.warnings
     else:
         rows, batch_size = (
             (datasets.adult(path), 512) if name == "adult" else (datasets.compas(path), 2048)
@@ -59,7 +62,8 @@ def study_named(name: str, path: str, flags: DataFlags) -> Study:
     if len(rows[1]) < _LEAST_PEOPLE:
         raise InputError(f"an experiment needs at least {_LEAST_PEOPLE} people")
     splits = {"resampled": _resampled, "disjoint": _disjoint}
-    return Study(name, {key: partial(_draw, rows, batch_size, own) for key, own in splits.items()})
+    draws = {key: partial(_draw, rows, batch_size, own) for key, own in splits.items()}
+    return Study(name, draws, warnings=doubts)
 
 
 def _people(cells: Cells) -> datasets.Rows:

@@ -38,7 +38,6 @@ class Rate:
 SELECTION_RATE = Rate("selection_rate", 1, 1, "people")
 FALSE_POSITIVE_RATE = Rate("false_positive_rate", 1, 0, "negatives")
 TRUE_POSITIVE_RATE = Rate("true_positive_rate", 0, 1, "positives")
-RATES = (SELECTION_RATE, FALSE_POSITIVE_RATE, TRUE_POSITIVE_RATE)
 
 PREDICTIVE_PARITY = "predictive_parity"
 # The linear rates that each notion makes equal. Precision is not linear in the rule.
