@@ -105,8 +105,10 @@ def _summed(frame: Any, keys: list[str]) -> list[tuple[Any, ...]] | None:
     import narwhals as nw
 
     weight = nw.col(keys[-1])
+    # pyarrow refuses an inexact cast. A weight that is clipped fails the test below.
+    addend = weight.cast(nw.Int64).clip(0, _SAFE_SUM).cast(nw.Float64)
     rows = _rows(
-        frame.with_columns(weight.cast(nw.Float64).alias("addend"))
+        frame.with_columns(addend.alias("addend"))
         .group_by(keys[:-1])
         .agg(
             nw.col("addend").sum().alias("sum"),
