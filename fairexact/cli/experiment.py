@@ -8,6 +8,7 @@ from fairexact.cli.options import DATA, flags_of, with_flags
 from fairexact.cli.output import emit, require_writable
 from fairexact.errors import InputError
 from fairexact.report.terminal import progress_bar
+from fairexact.tables.flags import DataFlags
 
 
 @click.command()
@@ -39,7 +40,7 @@ def experiment(**options: Any) -> bool:
     if options["figure"]:
         results.require_figure_format(options["figure"])
     flags = flags_of(options, {"score": "x"})
-    if options["name"] != "scores" and flags != flags_of({"columns": None}, {"score": "x"}):
+    if options["name"] != "scores" and flags != DataFlags(score="x"):
         raise InputError("only the scores experiment takes data flags")
     study = studies.study_named(options["name"], options["data"], flags)
     with progress_bar("Repeats") as progress:

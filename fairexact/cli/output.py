@@ -76,8 +76,8 @@ def command_line(
     words = ["fairexact", name]
     paths = [*files, *([options["data"]] if options["data"] else [])]
     words += [f"./{path}" if path.startswith("-") and path != "-" else path for path in paths]
-    for flag in options if only is None else [*only, "example"]:
-        given = options[flag.replace("-", "_")]
+    for flag in options if only is None else only:
+        given = options[flag]
         if flag in ("data", "json", "seed", *_WRITTEN) or given is None or given is False:
             continue
         for value in given if isinstance(given, tuple) else [given]:

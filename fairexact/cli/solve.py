@@ -35,7 +35,8 @@ def solve(**options: Any) -> bool:
     problem = problem_of(options)
     problem.require_solvable()
     solution = solve_problem(read_cells(options), problem, options["method"])
-    commands = [command_line("verify", options, options["out"] or "solution.json", only=())]
+    saved = options["out"] or "solution.json"
+    commands = [command_line("verify", options, saved, only=["example"])]
     if options["out"]:
         save(solution, options["out"])
     else:

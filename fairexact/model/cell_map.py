@@ -153,6 +153,11 @@ def rule_over(cells: Cells, blocks: Mapping[str | None, Sequence[Block[Fraction]
     return CellMap(cells.kind, {key: tuple(complete[key]) for key in ordered}, cells.digits)
 
 
+def threshold_blocks(threshold: Fraction) -> tuple[Block[Fraction], ...]:
+    """Accept the scores from `threshold` upwards, and no others."""
+    return Block(Fraction(1), floor=threshold), Block(Fraction(0))
+
+
 def feature_blocks(accept: Iterable[tuple[str, Fraction]]) -> tuple[Block[Fraction], ...]:
     """Features gathered by their probability of acceptance, highest first."""
     levels: dict[Fraction, list[str]] = {}

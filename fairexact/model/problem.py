@@ -34,6 +34,9 @@ class Rate:
     def denominator(self, group: Group) -> int:
         return self.weight(group.total_negatives, group.total_positives)
 
+    def undefined_in(self, groups: Sequence[Group]) -> list[str]:
+        return [group.name for group in groups if not self.denominator(group)]
+
 
 SELECTION_RATE = Rate("selection_rate", 1, 1, "people")
 FALSE_POSITIVE_RATE = Rate("false_positive_rate", 1, 0, "negatives")
@@ -135,7 +138,7 @@ class Problem:
 
     def require_defined(self, groups: Sequence[Group]) -> None:
         for rate in self.rates:
-            lacking = [group.name for group in groups if not rate.denominator(group)]
+            lacking = rate.undefined_in(groups)
             cause = (
                 f"the {rate.words} is undefined in {listed(lacking)}: no {rate.population} there"
             )

@@ -72,7 +72,7 @@ def audit_report(audit: Audit, rule_words: str, with_x: bool) -> Report:
             Section("Result", list(_verdict(audit))),
             outline.data_section(audit._cells, with_x),
             outline.table("Confusion", ("group", "TP", "FP", "FN", "TN"), counts),
-            outline.table("Rates", ("group", "selection", "FPR", "TPR", "precision"), rates),
+            outline.table("Rates", outline.RATES_HEADER, rates),
             *([] if audit.optimal_loss is None else [outline.checks_section(checks)]),
         ],
         audit._cells.source.warnings,
@@ -132,7 +132,7 @@ def representation_report(
         f"cost {with_decimal(audit.cost)} against the best fair classifier",
     ]
     for rate in audit.problem.rates:
-        if lacking := [group.name for group in cells.groups if not rate.denominator(group)]:
+        if lacking := rate.undefined_in(cells.groups):
             result.append(_left_out(rate.name, lacking))
     how = f"enumerated all {audit.classifiers_checked:,} downstream classifiers"
     if not audit.classifiers_checked:

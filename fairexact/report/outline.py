@@ -12,6 +12,7 @@ from fairexact.model.numbers import brief, decimal_text, fraction_text, with_dec
 from fairexact.model.problem import Problem
 
 MOST_ROWS = 100
+RATES_HEADER = ("group", "selection", "FPR", "TPR", "precision")
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def solution_report(solution: Solution) -> Report:
         )
         sections += [
             Section("Rule", outline.capped_lines(_rule_lines(solution._rule))),
-            outline.table("Rates", ("group", "selection", "FPR", "TPR", "precision"), rows),
+            outline.table("Rates", outline.RATES_HEADER, rows),
         ]
     sections.append(outline.checks_section(solution.checks))
     title = f"Best rule: {problem_words(solution.problem)}"

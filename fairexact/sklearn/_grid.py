@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from fairexact.errors import InputError
-from fairexact.model.cell_map import Block, CellMap, Rule
+from fairexact.model.cell_map import Block, CellMap, Rule, threshold_blocks
 from fairexact.model.cells import Cells, Group
 from fairexact.model.outcomes import outcomes_of, weights_by_block
 from fairexact.model.problem import Problem
@@ -18,17 +18,15 @@ class GridChoice:
 
     @property
     def rule(self) -> Rule:
-        return CellMap("score", {group: _cut(at) for group, at in self.thresholds.items()})
-
-
-def _cut(threshold: Fraction) -> tuple[Block[Fraction], ...]:
-    return Block(Fraction(1), floor=threshold), Block(Fraction(0))
+        cuts = self.thresholds.items()
+        return CellMap("score", {group: threshold_blocks(at) for group, at in cuts})
 
 
 def condition_star_fault(cells: Cells, cost: Fraction) -> str | None:
     """Why the empirical Condition (*) fails, with the scores taken as probabilities."""
     needed = max(Fraction(group.total_positives, group.total) for group in cells.groups)
-    for group, outcome in outcomes_of(CellMap("score", {None: _cut(cost)}), cells).items():
+    unconstrained = CellMap("score", {None: threshold_blocks(cost)})
+    for group, outcome in outcomes_of(unconstrained, cells).items():
         if outcome.precision is None:
             return f"group {group!r} has no score at or above the cost {float(cost):g}"
         if outcome.precision < needed:

@@ -34,8 +34,10 @@ def about_keeping(kept: Mapping[str, list[str]], found: Mapping[str, set[str]]) 
 
 def about_counts(tally: Tally, unused: list[str]) -> Iterator[str]:
     """For unweighted rows that are all distinct. People's rows would seldom fill most cells."""
+    if not unused:
+        return
     labels_seen = Counter((x, group) for x, group, _ in tally)
-    if unused and 2 * list(labels_seen.values()).count(2) > len(labels_seen):
+    if 2 * list(labels_seen.values()).count(2) > len(labels_seen):
         yield (
             "each combination of values appears once, as in a table of counts, yet each row is "
             f"taken as one person; give --weight if a column holds counts: {listed(unused)}"

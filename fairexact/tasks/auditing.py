@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from fairexact.errors import InputError, UndefinedRateError, listed, require_type
 from fairexact.model.arrays import finite_scores, score_cells
-from fairexact.model.cell_map import Block, CellMap, Rule
+from fairexact.model.cell_map import CellMap, Rule, threshold_blocks
 from fairexact.model.cells import Cells
 from fairexact.model.distribution import Distribution, cells_in
 from fairexact.model.numbers import Number, brief, exact
@@ -107,8 +107,7 @@ def overridden(problem: Problem, options: Mapping[str, object]) -> Problem:
 def threshold_rule(cells: Cells, threshold: object) -> Rule:
     if cells.kind != "score":
         raise InputError("a threshold needs a score; read x with --score")
-    blocks = Block(Fraction(1), floor=exact(threshold, "threshold")), Block(Fraction(0))
-    return CellMap("score", {None: blocks})
+    return CellMap("score", {None: threshold_blocks(exact(threshold, "threshold"))})
 
 
 def audit_rule(cells: Cells, rule: Rule, problem: Problem) -> Audit:

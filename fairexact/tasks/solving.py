@@ -117,5 +117,5 @@ def _warnings(cells: Cells, problem: Problem) -> Iterator[str]:
                 "memorises this sample; use coarser features, or a score"
             )
     for rate in problem.rates:
-        if lacking := [group.name for group in cells.groups if not rate.denominator(group)]:
+        if lacking := rate.undefined_in(cells.groups):
             yield rate.left_out_words(lacking)
