@@ -10,9 +10,13 @@ def check_against_data(stated: Table, data: Table, bounded: bool) -> None:
     require(stated.digits == data.digits, "the data is rounded differently")
     groups = {group.name: group for group in data.groups}
     require(groups.keys() == {group.name for group in stated.groups}, "the data has other groups")
+    poolings = []
     for group in stated.groups:
-        raw = groups[group.name]
-        found = _pooled_like(group, raw) if stated.pooled else raw
+        found = raw = groups[group.name]
+        if stated.pooled:
+            blocks = _blocks(group, raw)
+            found = _pooled(raw, blocks)
+            poolings.append((raw, blocks))
         cells = dict(zip(found.xs, zip(found.negatives, found.positives, strict=True), strict=True))
         require(cells.keys() == set(group.xs), f"group {group.name!r} has other cells in the data")
         for x, negatives, positives in zip(group.xs, group.negatives, group.positives, strict=True):
@@ -24,8 +28,9 @@ def check_against_data(stated: Table, data: Table, bounded: bool) -> None:
     if {stated.weighting, data.weighting} <= {"rows", "counts"}:
         require(stated.total == data.total, "the data has another number of people")
     require(not bounded or data.weighting == "rows", "population_bound needs unweighted rows")
-    for group in stated.groups if stated.pooled else ():
-        _check_pooling(group, groups[group.name])
+    # Last, so that other data is not blamed on the pooling.
+    for raw, blocks in poolings:
+        _check_pooling(raw, blocks)
 
 
 def _blocks(stated: Group, raw: Group) -> list[slice]:
@@ -42,15 +47,14 @@ def _blocks(stated: Group, raw: Group) -> list[slice]:
     return blocks
 
 
-def _pooled_like(stated: Group, raw: Group) -> Group:
-    blocks = _blocks(stated, raw)
+def _pooled(raw: Group, blocks: list[slice]) -> Group:
     sums = ([sum(side[block]) for block in blocks] for side in (raw.negatives, raw.positives))
     return Group(raw.name, [raw.xs[block.stop - 1] for block in blocks], *sums)
 
 
-def _check_pooling(stated: Group, raw: Group) -> None:
+def _check_pooling(raw: Group, blocks: list[slice]) -> None:
     """The pooling must hide no better threshold."""
-    for block in _blocks(stated, raw):
+    for block in blocks:
         negatives, positives, lead = sum(raw.negatives[block]), sum(raw.positives[block]), 0
         for negative, positive in zip(raw.negatives[block], raw.positives[block], strict=True):
             lead += positive * negatives - negative * positives

@@ -73,7 +73,7 @@ def plot_cells(solution: Solution, ax: Axes | None = None) -> Axes:
 def plot_loss(solution: Solution, ax: Axes | None = None) -> Axes:
     """The least loss at each common rate, with the boundaries, optimum and deterministic rules."""
     problem, cells = solution.problem, solution._cells
-    if not problem.has_common_rate or not any(map(problem.constrained_rates, cells.groups)):
+    if not problem.has_common_rate_in(cells.groups):
         raise InputError("loss against rate needs a notion with one common rate, at tolerance 0")
     rate, ax = problem.rates[0], style.axes_for(ax)
     curve = losses_along(RateLine(cells, chains_of(cells), rate), problem)

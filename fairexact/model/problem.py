@@ -136,6 +136,9 @@ class Problem:
     def constrained_rates(self, group: Group) -> list[Rate]:
         return [rate for rate in self.rates if rate.denominator(group)]
 
+    def has_common_rate_in(self, groups: Sequence[Group]) -> bool:
+        return self.has_common_rate and any(map(self.constrained_rates, groups))
+
     def require_defined(self, groups: Sequence[Group]) -> None:
         for rate in self.rates:
             lacking = rate.undefined_in(groups)

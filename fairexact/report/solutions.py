@@ -92,7 +92,7 @@ def _figures(solution: Solution) -> list[Callable[[Any, Any], object]]:
         and solution.threshold_rule is not False
     ):
         drawn.append(lambda figures, ax: figures.plot_cells(solution, ax))
-    if problem.has_common_rate and any(map(problem.constrained_rates, solution._cells.groups)):
+    if problem.has_common_rate_in(solution._cells.groups):
         drawn.append(lambda figures, ax: figures.plot_loss(solution, ax))
     return [*drawn, lambda figures, ax: figures.plot_roc(solution, ax)]
 

@@ -41,7 +41,9 @@ def search_grid(cells: Cells, problem: Problem, steps: int, tolerance: Fraction)
     """The thresholds of least risk whose precisions are within `tolerance`, or else closest."""
     if not all(group.values[-1] >= 0 and group.values[0] <= 1 for group in cells.groups):
         raise InputError("FairBayes-DPP needs scores that are probabilities, from 0 to 1")
-    options = [_options(group, problem, steps) for group in cells.groups]
+    grid = [Fraction(step, steps) for step in range(steps, -1, -1)]
+    bins = CellMap("score", {None: tuple(Block(at, floor=at or None) for at in grid)})
+    options = [_options(group, problem, bins) for group in cells.groups]
     precisions = [[precision for precision, *_ in own] for own in options]
     # Each precision in turn is the lowest one. These are the first options at or above it.
     starts = {
@@ -68,10 +70,10 @@ def search_grid(cells: Cells, problem: Problem, steps: int, tolerance: Fraction)
     )
 
 
-def _options(group: Group, problem: Problem, steps: int) -> list[tuple[Fraction, int, Fraction]]:
+def _options(
+    group: Group, problem: Problem, bins: CellMap[Fraction]
+) -> list[tuple[Fraction, int, Fraction]]:
     """The precision, cost and value of each threshold that accepts someone new, by precision."""
-    grid = [Fraction(step, steps) for step in range(steps, -1, -1)]
-    bins = CellMap("score", {None: tuple(Block(at, floor=at or None) for at in grid)})
     options, negatives, positives = [], 0, 0
     for threshold, more_negatives, more_positives in weights_by_block(bins, group):
         negatives, positives = negatives + more_negatives, positives + more_positives
