@@ -166,13 +166,18 @@ def cells_of(
     empty: list[tuple[str, str]] = []
     for name, table in sorted(by_group.items()):
         listed = sorted(table) if kind == "feature" else sorted(table, key=order_key, reverse=True)
-        xs = np.array(listed, dtype=object)
-        weights = integer_array([table[x] for x in listed], total)
-        filled = weights.any(axis=1).astype(bool)
-        if kind == "feature":
-            empty += [(x, name) for x in xs[~filled]]
-        if filled.any():
-            groups.append(Group(name, xs[filled], weights[filled, 0], weights[filled, 1]))
+        xs, negatives, positives = [], [], []
+        for x in listed:
+            negative, positive = table[x]
+            if negative or positive:
+                xs.append(x)
+                negatives.append(negative)
+                positives.append(positive)
+            elif kind == "feature":
+                empty.append((x, name))
+        if xs:
+            sides = integer_array(negatives, total), integer_array(positives, total)
+            groups.append(Group(name, np.array(xs, dtype=object), *sides))
     if weighting == "counts" and denominator > 1:
         weighting = "weights"
     return Cells(

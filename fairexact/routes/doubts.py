@@ -10,7 +10,7 @@ from fairexact.model.cell_map import Rule
 from fairexact.model.cells import Cells, Group
 from fairexact.model.confidence import doubts_about_confidence
 from fairexact.model.constraints import part_words, requirement_constraints
-from fairexact.model.outcomes import bayes_loss, outcomes_of
+from fairexact.model.outcomes import bayes_loss
 from fairexact.model.problem import Problem
 
 # The direction of a score shows as well in this many runs of scores as in all of them.
@@ -100,7 +100,11 @@ def _about_constant_rule(
 
 
 def _accepts_everyone(cells: Cells, rule: Rule) -> bool:
-    return all(outcome.selection_rate == 1 for outcome in outcomes_of(rule, cells).values())
+    accepted = {
+        key: {x for block in blocks if block.value == 1 for x in block.features}
+        for key, blocks in rule.blocks.items()
+    }
+    return all(accepted[rule.key_of(group.name)].issuperset(group.values) for group in cells.groups)
 
 
 def _cure(cells: Cells, problem: Problem, answer: Answer) -> str:

@@ -14,39 +14,43 @@ from fairexact.model.problem import Problem
 
 @dataclass(frozen=True, eq=False)
 class _Node:
-    """A cell: the flow through it, and what one unit of that costs when it is accepted."""
+    """A cell: the flow through it, and the scaled cost of accepting one unit of that."""
 
     flow: int
-    unit_cost: Fraction
+    unit_cost: int
 
 
 def cheapest_coupling_loss(cells: Cells, problem: Problem) -> Fraction:
     """The optimal loss, with each cell taken as a feature."""
-    import networkx
-
     first, second = cells.groups
     # Each group's weights are stretched by the other's total, so that both send the same flow.
-    flow = first.total * second.total
-    sources, sinks = _nodes(first, second.total, problem), _nodes(second, first.total, problem)
+    sides = _flows(first, second.total, problem), _flows(second, first.total, problem)
     # networkx is exact on integers only.
-    scale = math.lcm(*(node.unit_cost.denominator for node in (*sources, *sinks)))
+    scale = math.lcm(*(flow // math.gcd(flow, cost) for side in sides for flow, cost in side))
+    sources, sinks = ([_Node(flow, cost * scale // flow) for flow, cost in side] for side in sides)
+    return problem.loss(Fraction(_least_cost(sources, sinks), scale), cells.groups)
+
+
+def _flows(group: Group, stretch: int, problem: Problem) -> list[tuple[int, int]]:
+    """Each cell's flow, and the cost of accepting all of it."""
+    return [(sum(weights) * stretch, problem.cost(*weights)) for weights in group.weights()]
+
+
+def _least_cost(sources: list[_Node], sinks: list[_Node]) -> int:
+    # A pair is accepted only if that lowers the cost.
+    unit_costs = {(a, b): min(0, a.unit_cost + b.unit_cost) for a in sources for b in sinks}
+    if len(sources) == 1 or len(sinks) == 1:
+        # There is just one coupling: every cell is paired, whole, with the lone one.
+        return sum(min(a.flow, b.flow) * cost for (a, b), cost in unit_costs.items())
+
+    import networkx
 
     graph = networkx.DiGraph()
     graph.add_nodes_from((node, {"demand": -node.flow}) for node in sources)
     graph.add_nodes_from((node, {"demand": node.flow}) for node in sinks)
-    sink_costs = [int(sink.unit_cost * scale) for sink in sinks]
-    for source in sources:
-        source_cost = int(source.unit_cost * scale)
-        for sink, sink_cost in zip(sinks, sink_costs, strict=True):
-            # Without a capacity networkx uses a float infinity, which overflows on long integers.
-            graph.add_edge(source, sink, weight=min(0, source_cost + sink_cost), capacity=flow)
-    cost, _ = networkx.network_simplex(graph)
-    return problem.loss(Fraction(cost, scale), cells.groups)
-
-
-def _nodes(group: Group, stretch: int, problem: Problem) -> list[_Node]:
-    nodes = []
-    for negatives, positives in group.weights():
-        flow = (negatives + positives) * stretch
-        nodes.append(_Node(flow, Fraction(problem.cost(negatives, positives), flow)))
-    return nodes
+    # Without a capacity networkx uses a float infinity, which overflows on long integers.
+    capacity = sum(node.flow for node in sources)
+    for (source, sink), cost in unit_costs.items():
+        graph.add_edge(source, sink, weight=cost, capacity=capacity)
+    least: int = networkx.network_simplex(graph)[0]
+    return least
