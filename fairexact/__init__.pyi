@@ -1,5 +1,5 @@
 from . import breakpoints as breakpoints
-from .api.apply import Decisions, apply
+from .api.apply import apply
 from .api.audit import audit
 from .api.audit_decisions import audit_decisions
 from .api.audit_representation import audit_representation
@@ -27,6 +27,7 @@ from .errors import (
     SolverError,
     UndefinedRateError,
 )
+from .model.applying.decisions import Decisions
 from .model.verification import Verification
 from .report.progress import show_progress
 from .representation.kernels import RepresentationAudit

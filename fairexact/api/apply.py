@@ -17,8 +17,6 @@ from fairexact.reading.memory.arrays import finite_scores
 from fairexact.reading.memory.fitted import new_features, new_names
 from fairexact.routes.applying.arrays import decisions_for
 
-__all__ = ["Decisions", "apply"]
-
 
 def apply(
     solution: Solution,

@@ -22,8 +22,6 @@ from fairexact.model.problem import Problem
 from fairexact.model.solved import Solved
 from fairexact.reading.files.opening import PathLike
 
-__all__ = ["FORMAT", "cells_record", "read_document", "read_solution", "solution_document"]
-
 FORMAT = "fairexact-solution"
 _NOTIONS_OF_RELEASE_1 = (
     *("demographic_parity", "predictive_equality", "equal_opportunity", "equalized_odds"),

@@ -7,7 +7,7 @@ from fairexact.check.reading import Rejected, TooLarge
 from fairexact.check.solution import check_data, check_solution
 from fairexact.check.version2.data import upper_hull_suffices
 from fairexact.errors import LimitError
-from fairexact.formats.solutions import cells_record
+from fairexact.formats.solution_cells import cells_record
 from fairexact.model.cells import Cells
 from fairexact.model.solved import Solved
 from fairexact.model.verification import Verification

@@ -17,7 +17,8 @@ from instances import FIXTURES
 import fairexact as fx
 from fairexact.api.distribution import cells_in
 from fairexact.api.solution import solved_in
-from fairexact.formats.solutions import cells_record, solution_document
+from fairexact.formats.solution_cells import cells_record
+from fairexact.formats.solutions import solution_document
 
 
 @dataclass(frozen=True)
