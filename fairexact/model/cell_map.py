@@ -62,6 +62,17 @@ class CellMap(Generic[T]):
     def blind(self) -> bool:
         return None in self.blocks
 
+    def is_same(self, other: "CellMap[T] | None") -> bool:
+        """Equal but for the order in which a block lists its features, which means nothing."""
+        return self == other or (other is not None and self._sorted() == other._sorted())
+
+    def _sorted(self) -> "CellMap[T]":
+        blocks = {
+            key: tuple(Block(b.value, tuple(sorted(b.features)), b.floor) for b in listed)
+            for key, listed in self.blocks.items()
+        }
+        return CellMap(self.kind, blocks, self.digits, self.reverse_score)
+
     def key_of(self, group: object) -> str | None:
         if self.blind:
             return None

@@ -77,7 +77,7 @@ def lp_check(cells: Cells, problem: Problem, answer: Answer, method: str) -> Che
     if second.rule is None:
         return Check("lp", True, f"{_lp_words(use_cbc)} finds no rule either")
     # The first answer is checked anyway, and the same rule and prices would pass the same way.
-    if (second.rule, second.certificate) != (answer.rule, answer.certificate):
+    if second.certificate != answer.certificate or not second.rule.is_same(answer.rule):
         certified(cells, problem, second, baseline=baseline_for(cells, problem, second))
     same = "loss" if problem.objective is None else "objective"
     return Check("lp", True, f"{_lp_words(use_cbc)} has a fair rule with the same {same}")

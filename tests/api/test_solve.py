@@ -1,5 +1,6 @@
 """Known answers, from the paper and from the acceptance cases, and the options' refusals."""
 
+from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
@@ -7,7 +8,9 @@ from instances import EXAMPLE, EXAMPLE_CSV, table
 
 import fairexact as fx
 from fairexact import breakpoints
+from fairexact.model.cell_map import Block
 from fairexact.routes import cross_checks
+from fairexact.solvers.lp.route import FairProgram
 
 M, G = 10**7, 250_000_000
 
@@ -179,6 +182,20 @@ def test_auto_says_when_it_skips_the_lp(cli, monkeypatch):
 def test_a_disagreement_is_status_3(cli, monkeypatch):
     monkeypatch.setattr(cross_checks, "cheapest_coupling_loss", lambda *_: F(1, 3))
     assert "bug" in cli("solve --example 2.8", status=3).err
+
+
+def test_the_lps_rule_is_checked_when_it_is_another(monkeypatch):
+    """Here it has the right loss and prices, and accepts one group alone."""
+    honest = FairProgram.answer
+
+    def with_an_unfair_rule(program):
+        answer = honest(program)
+        blocks = {"A": (Block(F(1), ("x1",)),), "D": (Block(F(0), ("x1", "x2")),)}
+        return replace(answer, rule=replace(answer.rule, blocks=blocks))
+
+    monkeypatch.setattr(FairProgram, "answer", with_an_unfair_rule)
+    with pytest.raises(fx.DisagreementError, match="the checker rejects"):
+        fx.solve(EXAMPLE)
 
 
 def test_the_report_warns_of_memorising(cli, write):

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 
-from fairexact.model.cell_map import CellMap, threshold_blocks
+from fairexact.model.cell_map import Block, CellMap, threshold_blocks
 from fairexact.model.words import rule_rows
 
 SCORES = [0.1, 0.24, 0.25, 0.3, 0.34, 0.35, 9]
@@ -38,3 +38,19 @@ def test_a_reversed_cut_at_the_ends_of_an_integer_type(cut, accepted):
 def test_a_reversed_cut_reads_in_the_users_own_numbers():
     rule = CellMap("score", {None: threshold_blocks(F(4))}, reverse_score=True)
     assert [words for _, words, _ in rule_rows(rule)] == ["score <= 4", "score > 4"]
+
+
+def test_the_order_of_a_blocks_features_means_nothing():
+    def rule(accepted, rejected, chance=F(1), group="a"):
+        return CellMap("feature", {group: (Block(chance, accepted), Block(F(0), rejected))})
+
+    first = rule(("u", "v"), ("w",))
+    assert first.is_same(rule(("v", "u"), ("w",)))
+    others = [
+        rule(("u",), ("v", "w")),
+        rule(("u", "v", "v"), ("w",)),
+        rule(("v", "u"), ("w",), chance=F(1, 2)),
+        rule(("v", "u"), ("w",), group="b"),
+        None,
+    ]
+    assert not any(map(first.is_same, others))
