@@ -19,6 +19,8 @@ Weighting: TypeAlias = Literal["rows", "counts", "weights", "masses"]
 X: TypeAlias = str | Fraction
 Tally: TypeAlias = dict[tuple[X, str, int], Fraction | int]
 
+_TINY = 16
+
 
 def x_text(x: X) -> str:
     return x if isinstance(x, str) else score_text(x)
@@ -49,6 +51,11 @@ class Group:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether a plain loop is done before numpy has started. A search meets thousands."""
+        return len(self.values) <= _TINY
 
     @cached_property
     def total_negatives(self) -> int:

@@ -51,8 +51,8 @@ def objective_of(cells: Cells, problem: Problem) -> Linear:
     """What is minimised: the loss, the user's sum, or its negative under --maximize."""
     objective = problem.objective
     if objective is None:
-        unit = Fraction(1, problem.cost_scale * cells.total)
-        costs = problem.cost(1, 0) * unit, problem.cost(0, 1) * unit
+        unit = problem.cost_scale * cells.total
+        costs = Fraction(problem.cost(1, 0), unit), Fraction(problem.cost(0, 1), unit)
         summands = (Summand(index, None, *costs) for index in range(len(cells.groups)))
         return Linear(problem.loss(0, cells.groups), tuple(summands))
     census = Census(cells)

@@ -1,14 +1,17 @@
 """What a rule does to each group: confusion weights, rates, gap and loss."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairexact.model.cell_map import CellMap, Rule, T
-from fairexact.model.cells import Cells, Group
+from fairexact.model.cells import Cells, Group, Kind
+from fairexact.model.notions import Amount
 from fairexact.model.problem import Problem
 
 RATE_NAMES = ("selection_rate", "false_positive_rate", "true_positive_rate", "precision")
@@ -25,20 +28,17 @@ class GroupOutcome:
 
     def ratio(self, rate: str) -> tuple[Fraction, Fraction]:
         """A rate's numerator and denominator."""
-        if rate == "false_positive_rate":
-            return self.false_positives, self.false_positives + self.true_negatives
-        if rate == "true_positive_rate":
-            return self.true_positives, self.true_positives + self.false_negatives
-        accepted = self.true_positives + self.false_positives
-        if rate == "selection_rate":
-            return accepted, accepted + self.false_negatives + self.true_negatives
-        if rate == "precision":
-            return self.true_positives, accepted
-        raise KeyError(rate)
+        return _ratio(rate, *self._weights())
 
     def rate(self, rate: str) -> Fraction | None:
-        top, bottom = self.ratio(rate)
-        return top / bottom if bottom else None
+        # Over one denominator the weights are whole, and add far quicker than fractions.
+        pairs = [weight.as_integer_ratio() for weight in self._weights()]
+        common = math.lcm(*[bottom for _, bottom in pairs])
+        top, bottom = _ratio(rate, *[top * (common // bottom) for top, bottom in pairs])
+        return Fraction(top, bottom) if bottom else None
+
+    def _weights(self) -> tuple[Fraction, Fraction, Fraction, Fraction]:
+        return self.true_positives, self.false_positives, self.false_negatives, self.true_negatives
 
     @property
     def selection_rate(self) -> Fraction | None:
@@ -55,6 +55,25 @@ class GroupOutcome:
     @property
     def precision(self) -> Fraction | None:
         return self.rate("precision")
+
+
+def _ratio(
+    rate: str,
+    true_positives: Amount,
+    false_positives: Amount,
+    false_negatives: Amount,
+    true_negatives: Amount,
+) -> tuple[Amount, Amount]:
+    if rate == "false_positive_rate":
+        return false_positives, false_positives + true_negatives
+    if rate == "true_positive_rate":
+        return true_positives, true_positives + false_negatives
+    accepted = true_positives + false_positives
+    if rate == "selection_rate":
+        return accepted, accepted + false_negatives + true_negatives
+    if rate == "precision":
+        return true_positives, accepted
+    raise KeyError(rate)
 
 
 def outcome_of(group: Group, accepted: Iterable[tuple[Fraction, int, int]]) -> GroupOutcome:
@@ -75,12 +94,23 @@ def weights_by_block(cell_map: CellMap[T], group: Group) -> list[tuple[T, int, i
     key = cell_map.key_of(group.name)
     values = [block.value for block in cell_map.blocks[key]]
     indices = cell_map.indices_of(group.values, key)
+    negatives, positives = _sums_by_block(group, indices, len(values))
+    return list(zip(values, negatives, positives, strict=True))
+
+
+def _sums_by_block(group: Group, indices: NDArray[np.intp], blocks: int) -> list[list[int]]:
+    if group.is_tiny:
+        sums = [[0] * blocks, [0] * blocks]
+        for index, (negatives, positives) in zip(indices.tolist(), group.weights(), strict=True):
+            sums[0][index] += negatives
+            sums[1][index] += positives
+        return sums
     sums = []
     for side in (group.negatives, group.positives):
-        by_block = np.zeros(len(values), dtype=side.dtype)
+        by_block = np.zeros(blocks, dtype=side.dtype)
         np.add.at(by_block, indices, side)
         sums.append(by_block.tolist())
-    return list(zip(values, sums[0], sums[1], strict=True))
+    return sums
 
 
 def outcomes_of(rule: Rule, cells: Cells) -> dict[str, GroupOutcome]:
@@ -116,11 +146,15 @@ def dpp_of(outcomes: Iterable[GroupOutcome]) -> Fraction | None:
 
 def bayes_loss(cells: Cells, problem: Problem) -> Fraction:
     """The least loss with no fairness constraint."""
-    cost = 0
-    fits = (cells.total * problem.cost_scale).bit_length() < 63
-    for group in cells.groups:
-        sides: list[Any] = [group.negatives, group.positives]
-        costs = problem.cost(*(side if fits else side.astype(object) for side in sides))
-        least = costs[costs < 0].sum() if cells.kind == "feature" else costs.cumsum().min()
-        cost += min(int(least), 0)
+    cost = sum(_least_cost(group, cells.kind, problem) for group in cells.groups)
     return problem.loss(cost, cells.groups)
+
+
+def _least_cost(group: Group, kind: Kind, problem: Problem) -> int:
+    if group.is_tiny and kind == "feature":
+        return sum(min(problem.cost(*weights), 0) for weights in group.weights())
+    fits = (group.total * problem.cost_scale).bit_length() < 63
+    sides: list[Any] = [group.negatives, group.positives]
+    costs = problem.cost(*(side if fits else side.astype(object) for side in sides))
+    least = costs[costs < 0].sum() if kind == "feature" else costs.cumsum().min()
+    return min(int(least), 0)

@@ -7,6 +7,9 @@ import referee
 from instances import counts_from
 
 import fairexact as fx
+from fairexact.api.distribution import cells_in
+from fairexact.model.problem import Problem
+from fairexact.solvers.coupling import cheapest_coupling_loss
 
 
 @pytest.mark.parametrize(("digits", "alpha"), [(160, None), (190, None), (2, Fraction(1, 10**400))])
@@ -16,3 +19,11 @@ def test_numbers_past_the_range_of_a_float(digits, alpha):
     solution = fx.solve(fx.Distribution.from_counts(counts), alpha=alpha)
     assert solution.loss == referee.z3_loss(counts, "dp", "feature", alpha)
     assert any(check.name == "coupling" and check.ran for check in solution.checks)
+
+
+@pytest.mark.parametrize("lone", ["a", "c"])
+def test_a_group_of_one_cell_comes_first_or_last(lone):
+    """Rate 1/2 errs on half of the lone cell's 4 people, and on none of the other 6."""
+    counts = counts_from(**{lone: [(1, 3)], "b": [(0, 3), (3, 0)]})
+    cells = cells_in(fx.Distribution.from_counts(counts))
+    assert cheapest_coupling_loss(cells, Problem()) == Fraction(2, 10)

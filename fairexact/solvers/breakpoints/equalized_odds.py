@@ -76,7 +76,7 @@ class _Region:
         return self.axes[1].at(self.axes[0].last(fpr))
 
     def slope(self, fpr: Fraction) -> Fraction:
-        negatives, positives = self.chain.edge(math.floor(self.axes[0].last(fpr)))
+        negatives, positives = self.chain.edge(self.axes[0].edge_after(fpr))
         return Fraction(positives * self.axes[0].total, negatives * self.axes[1].total)
 
     def place(self, corner: Vector, far: Vector, problem: Problem) -> _Place:
@@ -96,7 +96,7 @@ class _Region:
         elif position > latest:
             position = latest
             prices[holding] = -self.axes[holding].slope(math.floor(position), problem)
-        return _Place(position, problem.cost(*self.chain.accepted(position)), prices)
+        return _Place(position, self.chain.cost(position, problem), prices)
 
     def blocks(self, corner: Vector, problem: Problem) -> tuple[Block[Fraction], ...]:
         far = _far_corner(corner, problem)
@@ -167,7 +167,7 @@ class RocRegions:
     def _first_cuts(self, problem: Problem) -> list[_Cut]:
         """No rule beats the Bayes rule, and no rate is negative."""
         chains = [region.chain for region in self.regions]
-        bayes = sum(problem.cost(*c.accepted(c.bayes_position(problem))) for c in chains)
+        bayes = sum(c.cost(c.bayes_position(problem), problem) for c in chains)
         cuts = [_Cut((_ONE, _ZERO, _ZERO), Fraction(bayes), {})]
         for index, normal in enumerate([(_ZERO, _ONE, _ZERO), (_ZERO, _ZERO, _ONE)]):
             owners = [region.name for region in self.regions if index in region.axes][:1]

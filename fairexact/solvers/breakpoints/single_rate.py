@@ -5,7 +5,6 @@ takes the point of the window that is nearest to its own best rate. The loss is 
 `start`, and bends only where an end of the window meets a boundary.
 """
 
-import math
 from bisect import bisect_left
 from collections.abc import Callable
 from fractions import Fraction
@@ -16,6 +15,8 @@ from fairexact.model.cells import Cells
 from fairexact.model.notions import Rate
 from fairexact.model.problem import Problem
 from fairexact.solvers.breakpoints.chain import Axis, Chain, Position, merged_boundaries
+
+_ZERO = Fraction(0)
 
 
 class RateLine:
@@ -50,13 +51,14 @@ class RateLine:
 
     def positions(self, problem: Problem, start: Fraction) -> dict[Chain, Position]:
         positions: dict[Chain, Position] = {c: c.bayes_position(problem) for c in self.chains}
+        end = _end_of_window(problem, start)
         for axis in self.axes:
             raised = max(positions[axis.chain], axis.first(start))
-            positions[axis.chain] = min(raised, axis.last(start + problem.tolerance))
+            positions[axis.chain] = min(raised, axis.last(end))
         return positions
 
     def loss(self, problem: Problem, positions: dict[Chain, Position]) -> Fraction:
-        cost = sum(problem.cost(*chain.accepted(at)) for chain, at in positions.items())
+        cost = sum((chain.cost(at, problem) for chain, at in positions.items()), _ZERO)
         return problem.loss(cost, self.cells.groups)
 
     def _first(self, holds: Callable[[Fraction], bool], problem: Problem) -> Fraction:
@@ -66,28 +68,27 @@ class RateLine:
         def search(shift: Fraction) -> Fraction:
             def start(boundary: tuple[int, int]) -> Fraction:
                 rate = Fraction(*boundary)
-                return min(max(rate - shift, Fraction(0)), last) if problem.tolerance else rate
+                return min(max(rate - shift, _ZERO), last) if problem.tolerance else rate
 
             def is_far_enough(boundary: tuple[int, int]) -> bool:
                 at = start(boundary)
                 return at == last or holds(at)
 
             index = bisect_left(self.boundaries, True, key=is_far_enough)
-            return start(self.boundaries[index]) if self.boundaries else Fraction(0)
+            return start(self.boundaries[index]) if self.boundaries else _ZERO
 
-        at_the_start = search(Fraction(0))
+        at_the_start = search(_ZERO)
         return min(at_the_start, search(problem.tolerance)) if problem.tolerance else at_the_start
 
     def _slope(self, problem: Problem, start: Fraction) -> Fraction:
         """How the cost changes as the window moves up from `start`."""
-        slope = Fraction(0)
+        slope, end = _ZERO, _end_of_window(problem, start)
         for axis in self.axes:
-            pushed = axis.slope(math.floor(axis.last(start)), problem)
+            pushed = axis.slope(axis.edge_after(start), problem)
             if not problem.tolerance or pushed > 0:
                 slope += pushed
             else:
-                top = axis.last(start + problem.tolerance)
-                slope += min(axis.slope(math.floor(top), problem), Fraction(0))
+                slope += min(axis.slope(axis.edge_after(end), problem), _ZERO)
         return slope
 
     def multipliers(
@@ -97,10 +98,12 @@ class RateLine:
         ranges = [self._prices(problem, axis, start, positions[axis.chain]) for axis in self.axes]
         prices = []
         for low, high in ranges:
-            price = Fraction(0) if low is None else max(low, Fraction(0))
+            price = _ZERO if low is None else max(low, _ZERO)
             prices.append(price if high is None else min(price, high))
-        excess = sum(prices) if problem.rate is None else 0
+        excess = sum(prices, _ZERO) if problem.rate is None else _ZERO
         for index, (low, high) in enumerate(ranges):
+            if not excess:
+                break
             moved = prices[index] - excess
             moved = moved if low is None else max(moved, low)
             moved = moved if high is None else min(moved, high)
@@ -117,12 +120,16 @@ class RateLine:
         problem: Problem, axis: Axis, start: Fraction, position: Position
     ) -> tuple[Fraction | None, Fraction | None]:
         """The range of prices that keep a group at its rate. None is no bound."""
-        rate = axis.at(position)
-        lows = [-axis.slope(math.floor(axis.last(rate)), problem)] if rate < 1 else []
-        highs = [-axis.slope(math.ceil(axis.first(rate)) - 1, problem)] if rate > 0 else []
+        rate = axis.at(position) if problem.tolerance else start
+        low = None if rate == 1 else -axis.slope(axis.edge_after(rate), problem)
+        high = None if rate == 0 else -axis.slope(axis.edge_before(rate), problem)
         # Only an end of the window that the group touches can push it.
-        if rate > start:
-            lows.append(Fraction(0))
-        if rate < start + problem.tolerance:
-            highs.append(Fraction(0))
-        return max(lows, default=None), min(highs, default=None)
+        if problem.tolerance and rate > start:
+            low = _ZERO if low is None else max(low, _ZERO)
+        if problem.tolerance and rate < start + problem.tolerance:
+            high = _ZERO if high is None else min(high, _ZERO)
+        return low, high
+
+
+def _end_of_window(problem: Problem, start: Fraction) -> Fraction:
+    return start + problem.tolerance if problem.tolerance else start
