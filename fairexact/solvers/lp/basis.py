@@ -4,6 +4,7 @@ flint's matrices are dense. Many groups give a large basis that is nearly all ze
 is eliminated entry by entry, in flint's fractions.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
@@ -54,12 +55,37 @@ def independent(vectors: Sequence[Vector], height: int) -> list[int]:
 
 def basis_of(vectors: Sequence[Vector]) -> "Basis":
     """From as many independent vectors as there are rows."""
+    if len(vectors) == 2:
+        return _PairBasis(vectors)
     return _SparseBasis(vectors) if _are_sparse(vectors, len(vectors)) else _DenseBasis(vectors)
 
 
 def _over_one_denominator(column: Any) -> tuple[list[int], int]:
     numerators, denominator = column.numer_denom()
     return list(map(int, numerators.entries())), int(denominator)
+
+
+class _PairBasis:
+    """Two rows, as two groups have. Cramer's rule is done before flint has its matrix."""
+
+    def __init__(self, vectors: Sequence[Vector]) -> None:
+        self._entries = [vector.get(row, 0) for vector in vectors for row in (0, 1)]
+
+    def weights_for(self, total: list[int]) -> tuple[list[int], int]:
+        a, b, c, d = self._entries
+        return self._solve(a, c, b, d, total)
+
+    def prices_for(self, products: list[int]) -> tuple[list[int], int]:
+        a, b, c, d = self._entries
+        return self._solve(a, b, c, d, products)
+
+    @staticmethod
+    def _solve(a: int, b: int, c: int, d: int, target: list[int]) -> tuple[list[int], int]:
+        """For the matrix with the lines (a, b) and (c, d)."""
+        first, second = d * target[0] - b * target[1], a * target[1] - c * target[0]
+        determinant = a * d - b * c
+        divisor = math.gcd(first, second, determinant) * (1 if determinant > 0 else -1)
+        return [first // divisor, second // divisor], determinant // divisor
 
 
 class _DenseBasis:
@@ -156,4 +182,4 @@ class _SparseBasis:
         return _over_one_denominator(flint.fmpq_mat(len(entries), 1, entries))
 
 
-Basis: TypeAlias = _DenseBasis | _SparseBasis
+Basis: TypeAlias = _PairBasis | _DenseBasis | _SparseBasis

@@ -77,8 +77,7 @@ def unscaled(whole_prices: Sequence[int], scales: Sequence[int]) -> list[Fractio
     return [Fraction(price, unit) for price in prices]
 
 
-def columns_of(program: Program) -> Columns:
-    scales = scales_of(program)
+def columns_of(program: Program, scales: list[int]) -> Columns:
     effects = effects_of([*(row.form for row in program.rows), program.cost], scales)
 
     def column(amounts: Iterable[int], tallies: Sequence[Tally]) -> Column:

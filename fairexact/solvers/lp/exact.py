@@ -38,7 +38,7 @@ class ExactLp:
             self.parts, self.found = _finished(program, Guess(Pricing(program).unconstrained()))
         elif not use_cbc and _is_small(program):
             self.parts = list(map(whole, program.batches))
-            self.found = finish(columns_of(program))
+            self.found = finish(columns_of(program, self.scales))
         else:
             guessed = guess_for(program, by_cbc if use_cbc else by_highs, guess, at_once=use_cbc)
             self.parts, self.found = _finished(program, guessed)
@@ -63,7 +63,7 @@ def _finished(program: Program, guess: Guess) -> tuple[list[Part], Finish]:
     # Each round splits a cluster or lengthens a shortlist, so the rounds are finitely many.
     while True:
         small = replace(program, batches=list(map(restricted, program.batches, parts)))
-        found = finish(columns_of(small), start)
+        found = finish(columns_of(small, pricing.scales), start)
         grown = pricing.grown(parts, small, signed(program, found.prices))
         if grown == parts:
             return parts, found

@@ -49,8 +49,8 @@ class Clusters:
 
     def decided(self, mixtures: Sequence[Mixture]) -> Decided:
         picks = np.array([next(iter(mixture)) for mixture in mixtures], dtype=np.intp)
-        mixes = np.array([len(mixture) > 1 for mixture in mixtures], dtype=bool)
-        mixed = np.flatnonzero(mixes[self.labels]).tolist()
+        mixes = [len(mixture) > 1 for mixture in mixtures]
+        mixed = np.array(mixes)[self.labels].nonzero()[0].tolist() if any(mixes) else []
         return Decided(picks[self.labels], {i: mixtures[self.labels[i]] for i in mixed})
 
 
