@@ -10,6 +10,7 @@ T = TypeVar("T")
 Score: TypeAlias = Decimal | Fraction
 
 NUMBER_LENGTH = 2_000_000
+_COMMONEST = {"0": Fraction(0), "1": Fraction(1)}
 _FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 _DECIMAL = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]{1,4})?")
 _DECIMAL_LINES = re.compile(f"(?:{_DECIMAL.pattern}\n)*+")
@@ -67,6 +68,8 @@ def _integer(digits: str) -> int:
 
 def fraction(value: object, where: str) -> Fraction:
     text = typed(value, str, where)
+    if text in _COMMONEST:
+        return _COMMONEST[text]
     _refuse_long(len(text), where)
     match = _FRACTION.fullmatch(text)
     if match is None:
@@ -82,7 +85,7 @@ def optional_fraction(value: object, where: str) -> Fraction | None:
 
 def share(value: object, where: str) -> Fraction:
     number = fraction(value, where)
-    require(0 <= number <= 1, f"{where} must lie between 0 and 1")
+    require(0 <= number.numerator <= number.denominator, f"{where} must lie between 0 and 1")
     return number
 
 

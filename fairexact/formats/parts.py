@@ -53,8 +53,11 @@ def later_options(problem: Problem) -> dict[str, Any]:
     }
 
 
+_LATER_DEFAULTS = later_options(Problem())
+
+
 def has_later_options(problem: Problem) -> bool:
-    return later_options(problem) != later_options(Problem())
+    return later_options(problem) != _LATER_DEFAULTS
 
 
 def read_problem(record: dict[str, Any]) -> Problem:

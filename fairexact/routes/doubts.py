@@ -24,8 +24,8 @@ def doubts_about(cells: Cells, problem: Problem, answer: Answer) -> Iterator[str
     yield from doubts_about_confidence(cells, problem)
     if cells.value_unit is not None and not problem.uses_value:
         yield "--value is read, and nothing uses it; add --maximize value, or a requirement on it"
-    if answer.rule is not None and problem.rate is None:
-        yield from _about_constant_rule(cells, problem, answer, answer.rule)
+    if problem.rate is None and (verb := _constant_decision(cells, answer.rule)):
+        yield f"the best rule {verb} everyone. {_cure(cells, problem, answer)}"
 
 
 def about_direction(cells: Cells) -> Iterator[str]:
@@ -88,15 +88,17 @@ def _about_skipping(cells: Cells, problem: Problem) -> Iterator[str]:
         yield f"a rate of {requirement} is undefined in {listed(parts)}: left out of it"
 
 
-def _about_constant_rule(
-    cells: Cells, problem: Problem, answer: Answer, rule: Rule
-) -> Iterator[str]:
-    chances = {block.value for blocks in rule.blocks.values() for block in blocks}
-    if chances == {0}:
-        yield f"the best rule rejects everyone. {_cure(cells, problem, answer)}"
+def _constant_decision(cells: Cells, rule: Rule | None) -> str | None:
+    """What a rule does to everyone, if it tells nobody apart."""
+    if rule is None:
+        return None
+    chances = [block.value for blocks in rule.blocks.values() for block in blocks]
+    if not any(chances):
+        return "rejects"
     # A listed cell without mass is always rejected.
-    elif chances == {1} or (cells.empty and _accepts_everyone(cells, rule)):
-        yield f"the best rule accepts everyone. {_cure(cells, problem, answer)}"
+    if all(chance == 1 for chance in chances) or (cells.empty and _accepts_everyone(cells, rule)):
+        return "accepts"
+    return None
 
 
 def _accepts_everyone(cells: Cells, rule: Rule) -> bool:
