@@ -48,15 +48,14 @@ class _Style:
 
     def balanced(self, row: list[Cell]) -> list[Cell]:
         """With the base rate brought near the threshold, by scaling one label."""
-        negatives = sum(cell.negatives for cell in row) * self.threshold
-        positives = sum(cell.positives for cell in row) * (1 - self.threshold)
+        top, bottom = self.threshold.as_integer_ratio()
+        negatives = sum(cell.negatives for cell in row) * top
+        positives = sum(cell.positives for cell in row) * (bottom - top)
         if not negatives or not positives:
             return row
-        least = min(negatives, positives)
-        return [
-            self._bounded(round(n * least / negatives), round(p * least / positives))
-            for n, p, _ in row
-        ]
+        if negatives > positives:
+            return [self._bounded(round(Fraction(n * positives, negatives)), p) for n, p, _ in row]
+        return [self._bounded(n, round(Fraction(p * negatives, positives))) for n, p, _ in row]
 
     def _bounded(self, negatives: int, positives: int) -> Cell:
         most = self.most_count
