@@ -17,7 +17,7 @@ from fairexact.formats.solution_proofs import (
     witness_records,
 )
 from fairexact.model.answer import Answer, Check
-from fairexact.model.outcomes import RATE_NAMES, dpp_of
+from fairexact.model.outcomes import RATE_NAMES, GroupOutcome, dpp_of, named_rates
 from fairexact.model.problem import Problem
 from fairexact.model.solved import Solved
 from fairexact.reading.files.opening import PathLike
@@ -61,16 +61,18 @@ def solution_document(solved: Solved) -> dict[str, Any]:
         "condition_star": solved.condition_star,
         "threshold_rule": solved.threshold_rule,
         "rule": rule_record(answer.rule),
-        "rates": [
-            {"group": group, **{name: optional_text(outcome.rate(name)) for name in RATE_NAMES}}
-            for group, outcome in solved.rates.items()
-        ],
+        "rates": [_rates_record(group, outcome) for group, outcome in solved.rates.items()],
         "certificate": certificate_record(answer.certificate, version),
         "baseline": baseline and optimum_record(baseline, version),
         "checks": [dict(vars(check)) for check in solved.checks],
         "source": parts.source_record(replace(solved.cells.source, warnings=solved.warnings)),
         "cells": cells_record(solved.cells, version),
     }
+
+
+def _rates_record(group: str, outcome: GroupOutcome) -> dict[str, str | None]:
+    rates = named_rates(outcome, RATE_NAMES)
+    return {"group": group, **{name: optional_text(rate) for name, rate in rates.items()}}
 
 
 def _results_of_version_2(solved: Solved) -> dict[str, Any]:

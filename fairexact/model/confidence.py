@@ -24,7 +24,8 @@ _MOST_NAMED = 5
 
 def on_sample(cells: Cells, problem: Problem) -> Problem:
     """The problem that the sample's own rates must meet. Its cuts lie on seen scores."""
-    problem = replace(problem, cuts="seen")
+    if problem.cuts != "seen":
+        problem = replace(problem, cuts="seen")
     if problem.confidence is None:
         return problem
     _require_sample(cells)

@@ -28,17 +28,10 @@ class GroupOutcome:
 
     def ratio(self, rate: str) -> tuple[Fraction, Fraction]:
         """A rate's numerator and denominator."""
-        return _ratio(rate, *self._weights())
+        return _ratio(rate, *_weights_of(self))
 
     def rate(self, rate: str) -> Fraction | None:
-        # Over one denominator the weights are whole, and add far quicker than fractions.
-        pairs = [weight.as_integer_ratio() for weight in self._weights()]
-        common = math.lcm(*[bottom for _, bottom in pairs])
-        top, bottom = _ratio(rate, *[top * (common // bottom) for top, bottom in pairs])
-        return Fraction(top, bottom) if bottom else None
-
-    def _weights(self) -> tuple[Fraction, Fraction, Fraction, Fraction]:
-        return self.true_positives, self.false_positives, self.false_negatives, self.true_negatives
+        return named_rates(self, [rate])[rate]
 
     @property
     def selection_rate(self) -> Fraction | None:
@@ -55,6 +48,27 @@ class GroupOutcome:
     @property
     def precision(self) -> Fraction | None:
         return self.rate("precision")
+
+
+def named_rates(outcome: GroupOutcome, names: Iterable[str]) -> dict[str, Fraction | None]:
+    # Over one denominator the weights are whole, and add far quicker than fractions.
+    pairs = [weight.as_integer_ratio() for weight in _weights_of(outcome)]
+    common = math.lcm(*[bottom for _, bottom in pairs])
+    weights = [top * (common // bottom) for top, bottom in pairs]
+    rates = {}
+    for name in names:
+        top, bottom = _ratio(name, *weights)
+        rates[name] = Fraction(top, bottom) if bottom else None
+    return rates
+
+
+def _weights_of(outcome: GroupOutcome) -> tuple[Fraction, Fraction, Fraction, Fraction]:
+    return (
+        outcome.true_positives,
+        outcome.false_positives,
+        outcome.false_negatives,
+        outcome.true_negatives,
+    )
 
 
 def _ratio(
@@ -78,15 +92,18 @@ def _ratio(
 
 def outcome_of(group: Group, accepted: Iterable[tuple[Fraction, int, int]]) -> GroupOutcome:
     """From (probability of acceptance, negatives, positives) for the parts of a group."""
-    # Most people are decided for certain, and whole numbers add far quicker than fractions.
-    false: Fraction | int = 0
-    true: Fraction | int = 0
+    # The sums are whole numbers over one denominator, as those add far quicker than fractions.
+    false, true, common = 0, 0, 1
     for chance, negatives, positives in accepted:
-        share = chance.numerator if chance.denominator == 1 else chance
+        top, bottom = chance.as_integer_ratio()
+        if common % bottom:
+            factor = bottom // math.gcd(common, bottom)
+            false, true, common = false * factor, true * factor, common * factor
+        share = top * (common // bottom)
         false += share * negatives
         true += share * positives
-    rejected = group.total_positives - true, group.total_negatives - false
-    return GroupOutcome(*map(Fraction, (true, false, *rejected)))
+    rejected = group.total_positives * common - true, group.total_negatives * common - false
+    return GroupOutcome(*(Fraction(weight, common) for weight in (true, false, *rejected)))
 
 
 def weights_by_block(cell_map: CellMap[T], group: Group) -> list[tuple[T, int, int]]:
