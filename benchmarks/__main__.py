@@ -9,6 +9,7 @@ from benchmarks import (
     cells,
     conjectures,
     deploying,
+    families,
     instances,
     programs,
     regressions,
@@ -31,7 +32,7 @@ _ALL = (
     *(cells.lp, cells.growth, cells.parity),
     *(tasks.classes, tasks.classes_growth, tasks.regression, tasks.fresh_rows),
     *(conjectures.false_conjectures, conjectures.corners, conjectures.search_speed),
-    *(instances.claims, regressions.regressions),
+    *(families.families, instances.claims, regressions.regressions),
 )
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in _ALL}
 

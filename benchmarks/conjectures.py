@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import fairexact as fx
@@ -123,15 +124,20 @@ def corners() -> Iterator[Figure]:
 
 
 def search_speed() -> Iterator[Figure]:
+    """The releases take turns, so that a slow spell hits them alike."""
     setup = "import fairexact as fx\nfx.solve(fx.example('2.8'))"
-    search = (
-        "fx.find_counterexample(lambda d: fx.solve(d).loss >= 0, max_people=4, random_instances=0)"
-    )
-    old = seconds_in(setup, search, release_1=True, repeats=1)
-    new = seconds_in(setup, search, release_1=False)
-    yield ratio("a search with plain solve, release 1 over today", old, new, at_least=5)
-    count = fx.find_counterexample(lambda _: True, max_people=4, random_instances=0)
-    yield Figure("instances a second, with plain solve", count.instances_checked / new)
+    searches: dict[str, dict[str, Any]] = {
+        "small instances": {"max_people": 4, "random_instances": 0},
+        "random instances": {"max_people": 2, "random_instances": 400, "max_count": 20},
+    }
+    for name, options in searches.items():
+        search = f"fx.find_counterexample(lambda d: fx.solve(d).loss >= 0, **{options})"
+        timed = partial(seconds_in, setup, search, repeats=1)
+        rounds = [(timed(release_1=True), timed(release_1=False)) for _ in range(5)]
+        old, new = map(min, zip(*rounds, strict=True))
+        yield ratio(f"plain solve on {name}, release 1 over today", old, new, at_least=5)
+        count = fx.find_counterexample(lambda _: True, **options)
+        yield Figure(f"{name} a second, with plain solve", count.instances_checked / new)
     (idle,) = seconds(lambda: fx.find_counterexample(lambda _: True, random_instances=0))
     count = fx.find_counterexample(lambda _: True, random_instances=0)
     yield Figure("instances a second, with nothing solved", count.instances_checked / idle)
