@@ -45,9 +45,9 @@ def _witness_sections(
 
 
 def _searched(result: SearchResult | Extreme) -> Section:
+    checked = f"{result.instances_checked:,} instance{'s' * (result.instances_checked != 1)}"
     counts = (
-        f"{result.instances_checked:,} instances checked; {result.instances_skipped:,} "
-        "skipped, as a needed rate is undefined"
+        f"{checked} checked; {result.instances_skipped:,} skipped, as a needed rate is undefined"
     )
     if result.instances_assumed_away:
         counts += f"; {result.instances_assumed_away:,} rejected by assume"

@@ -71,6 +71,14 @@ class Candidate:
         places = sum(map(len, self.table))
         return self.people, sum(self.shape), denominators, places, self.table
 
+    @property
+    def warnings(self) -> list[str]:
+        """What the reader doubted in one of the user's instances, such as look-alike groups."""
+        if self.given is None:
+            return []
+        source = cells_in(self.given).source
+        return [f"in {source.name or 'an instance of yours'}, {doubt}" for doubt in source.warnings]
+
     def changed_to(self, rows: Iterable[Iterable[Cell]]) -> "Candidate":
         if self.given is not None:
             return Candidate(tuple(map(tuple, rows)), self.kind, self.given)

@@ -78,7 +78,7 @@ def find_extreme(
         instances_assumed_away=trials.skipped[Skip.ASSUMED_AWAY],
         rule=witness.rule() if stages.ruled else None,
         computed=replayed(trials.question, witness)[1],
-        warnings=doubts,
+        warnings=(*stages.doubts_about_instances(), *doubts),
     )
 
 

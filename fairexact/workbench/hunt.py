@@ -71,7 +71,7 @@ def find_counterexample(
         instances_assumed_away=trials.skipped[Skip.ASSUMED_AWAY],
         rule=found.rule() if found and stages.ruled else None,
         computed=computed,
-        warnings=doubts,
+        warnings=(*stages.doubts_about_instances(), *doubts),
     )
 
 

@@ -17,6 +17,7 @@ from fairexact.workbench.trials import Trials
 
 # A search warns when its question applied to less than this share of the instances.
 _FEW = Fraction(1, 20)
+_MOST_DOUBTS = 10
 # Takes a candidate and its value, and says whether the search is over.
 Visit: TypeAlias = Callable[[Candidate, Any], bool]
 
@@ -94,6 +95,13 @@ class Stages:
         if self.trials.cut_short:
             parts.append(f"cut short by the limit of {self.trials.seconds:g} seconds")
         return "; ".join(parts)
+
+    def doubts_about_instances(self) -> tuple[str, ...]:
+        doubts = list(self.trials.warnings)
+        if len(doubts) > _MOST_DOUBTS:
+            more = len(doubts) - _MOST_DOUBTS
+            doubts[_MOST_DOUBTS:] = [f"further warnings about your instances: {more:,}"]
+        return tuple(doubts)
 
     def doubts_about_hypotheses(self) -> tuple[str, ...]:
         """A search that assumed everything away has tested nothing."""

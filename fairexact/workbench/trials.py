@@ -32,6 +32,8 @@ class Trials:
         self.question, self.seconds, self.jobs = question, float(seconds), jobs
         self.checked = 0
         self.skipped: Counter[Skip] = Counter()
+        # About the instances that were tried, each once and in order.
+        self.warnings: dict[str, None] = {}
         # Whether the present stage ran out of time, and whether any did.
         self.out_of_time = self.cut_short = False
         self._start = time.monotonic()
@@ -62,6 +64,7 @@ class Trials:
         for candidate, outcome in run(iter(candidates)):
             if isinstance(outcome, FairexactError):
                 raise outcome
+            self.warnings.update(dict.fromkeys(candidate.warnings))
             if isinstance(outcome, Skip):
                 self.skipped[outcome] += 1
             else:

@@ -267,6 +267,28 @@ def test_a_dask_cluster_runs_a_search():
         assert fx.find_counterexample(conjecture, jobs=2) == fx.find_counterexample(conjecture)
 
 
+@pytest.mark.parametrize("command", ["refute", "extreme"])
+def test_a_doubt_about_the_users_table_is_passed_on(cli, write, command):
+    write("def conjecture(dist): return True\ndef quantity(dist): return 0", "c.py")
+    write(EXAMPLE_CSV, "clean.csv")
+    write(EXAMPLE_CSV.replace("x2,D", "x2,d"), "odd.csv")
+    assert "Warning" not in cli(f"{command} c.py --instances clean.csv").out
+    report = cli(f"{command} c.py --instances clean.csv --instances odd.csv").out
+    assert "Warning: in odd.csv, the groups 'D', 'd' differ only by case" in report
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_doubts_are_about_the_instances_that_were_tried_and_are_few(jobs):
+    def look_alikes(number):
+        return fx.Distribution.from_counts({("x", f"a{number}", 1): 1, ("x", f"A{number}", 0): 1})
+
+    mine = [look_alikes(number) for number in range(40)]
+    result = fx.find_counterexample(lambda d: "a12" not in d.groups, instances=mine, jobs=jobs)
+    *shown, more = result.warnings
+    assert all(f"'A{number}', 'a{number}' differ" in shown[number] for number in range(10))
+    assert (len(shown), more) == (10, "further warnings about your instances: 3")
+
+
 def test_the_command_takes_shapes_and_instances(cli, write):
     write("def conjecture(dist): return 'D' not in dist.groups", "c.py")
     write("import fairexact as fx\ninstances = [fx.example('2.8')]", "mine.py")
