@@ -69,8 +69,12 @@ def test_a_claim_that_never_applied_is_a_failure(tmp_path):
 
 
 def wrong_sort_order(patch):
-    keys = chains._score_keys
-    patch.setattr(chains, "_score_keys", lambda negatives, positives: keys(positives, negatives))
+    key = chains._score_key
+
+    def by_share_of_negatives(positives, mass, bits):
+        return key(mass - positives, mass, bits)
+
+    patch.setattr(chains, "_score_key", by_share_of_negatives)
 
 
 def dropped_boundary(patch):
